@@ -1,0 +1,29 @@
+//! What a cell means: typed fields, and the rules that turn written text into comparable values.
+
+mod date;
+mod field;
+mod identifier;
+mod name;
+mod notation;
+mod number;
+mod odia;
+mod places;
+mod plot;
+mod reader;
+mod similarity;
+pub mod text;
+mod units;
+mod unreadable;
+mod value;
+
+pub use date::{INDIA, read_date, today};
+pub use field::{Field, Format, Kind, Label, Per};
+pub use identifier::{SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit};
+pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
+pub use places::{Level, Place, Places};
+pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};
+pub use reader::{CellReader, Context, Dialect, Reading};
+pub use similarity::{Nearness, nearness, similarity};
+pub use units::Units;
+pub use unreadable::Unreadable;
+pub use value::{Served, Value};
