@@ -1,0 +1,57 @@
+use crate::values::Places;
+
+/// A part of the state, as the paths of its places. No path starts with another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Area(Vec<String>);
+
+impl Area {
+    /// Only this holds the farmers whose village is unknown.
+    pub fn everywhere() -> Self {
+        Self(vec![String::new()])
+    }
+
+    pub fn of_codes(places: &Places, codes: &[String]) -> Self {
+        Self::of_paths(codes.iter().filter_map(|code| places.path(code)))
+    }
+
+    fn of_paths<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+        let mut paths: Vec<String> = paths.map(String::from).collect();
+        paths.sort();
+        paths.dedup_by(|inner, outer| inner.starts_with(outer.as_str()));
+        Self(paths)
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.0.first().is_some_and(String::is_empty)
+    }
+
+    pub fn contains(&self, home: &str) -> bool {
+        self.0.iter().any(|path| home.starts_with(path))
+    }
+
+    /// What this area shares with the place at `path`.
+    pub fn within(&self, path: &str) -> Self {
+        let inside = self
+            .0
+            .iter()
+            .map(String::as_str)
+            .filter(|own| own.starts_with(path));
+        Self::of_paths(inside.chain(self.contains(path).then_some(path)))
+    }
+
+    /// In order.
+    pub fn paths(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl std::fmt::Display for Area {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let codes: Vec<&str> = self
+            .0
+            .iter()
+            .map(|path| path.rsplit('/').nth(1).unwrap_or("all places"))
+            .collect();
+        out.write_str(&codes.join(", "))
+    }
+}

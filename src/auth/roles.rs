@@ -1,0 +1,53 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+pub enum Role {
+    Admin,
+    /// The Krushak Odisha portal's backend.
+    Portal,
+    /// A department that sends one source's records.
+    Source,
+    /// A Mo Seba Kendra's counter.
+    Operator,
+    Officer,
+}
+
+/// Something that only certain roles may do. A handler names one in its arguments.
+pub trait Permission: Send + Sync + 'static {
+    const ROLES: &[Role];
+}
+
+macro_rules! permissions {
+    ($($(#[$doc:meta])* $name:ident: $($role:ident),+;)+) => {$(
+        $(#[$doc])*
+        pub struct $name;
+
+        impl Permission for $name {
+            const ROLES: &[Role] = &[$(Role::$role),+];
+        }
+    )+};
+}
+
+pub mod may {
+    use super::{Permission, Role};
+
+    permissions! {
+        /// Change the catalogue, start runs, manage keys and read the audit log.
+        Administer: Admin;
+        ReadCatalogue: Admin, Portal, Source, Operator, Officer;
+        /// A source's key is limited to its own source.
+        LoadRecords: Admin, Source;
+        ReadRuns: Admin, Portal, Officer;
+        /// A source's key sees only its own.
+        ReadTrust: Admin, Portal, Source, Officer;
+        /// One at a time.
+        ReadFarmers: Admin, Portal, Operator, Officer;
+        ListFarmers: Admin, Portal, Officer;
+        ExportFarmers: Admin, Officer;
+        /// Work on the call sheet, and read its report.
+        Survey: Admin, Officer;
+    }
+}

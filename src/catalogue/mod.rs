@@ -1,0 +1,169 @@
+//! The catalogue: fields, sources and their mappings, places and settings.
+
+mod change;
+mod fields;
+mod mapping;
+mod place_files;
+mod settings;
+mod slots;
+mod source;
+mod sources;
+pub mod standard;
+
+use std::sync::Arc;
+
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+pub use fields::put_fields;
+pub use mapping::{MappedColumn, Mapping, RowView};
+pub use place_files::{PlacesReport, put_places, read_places};
+pub use settings::{Settings, put_settings};
+pub use source::{Column, PlotColumns, Source};
+pub use sources::put_source;
+
+use crate::error::{Error, Result};
+use crate::values::{Field, Kind, Per, Place, Places};
+use slots::Slot;
+
+/// The built-in field that says whether a plot is the farmer's at all.
+pub const PLOT_HELD: &str = "plot_held";
+/// Its position in `Catalogue::fields`.
+pub const PLOT_HELD_INDEX: usize = 0;
+
+#[derive(Clone, Debug)]
+pub struct NamedField {
+    pub name: String,
+    pub field: Field,
+}
+
+pub struct RegisteredSource {
+    pub id: i16,
+    pub name: String,
+    pub definition: Source,
+    pub mapping: Mapping,
+    slots: Vec<Slot>,
+}
+
+pub struct Catalogue {
+    /// A field's position is its id, for good.
+    pub fields: Vec<NamedField>,
+    /// Likewise.
+    pub sources: Vec<RegisteredSource>,
+    pub places: Arc<Places>,
+    pub settings: Settings,
+    /// The positions of the fields that are flagged when no source gives them.
+    pub required: Vec<usize>,
+    places_revision: i64,
+}
+
+impl Catalogue {
+    /// Takes the places, which are many and seldom change, from `earlier` if it can.
+    pub async fn load(connection: &mut PgConnection, earlier: Option<&Self>) -> Result<Self> {
+        let (places_revision, Json(settings)): (i64, Json<Settings>) =
+            sqlx::query_as("SELECT places_revision, settings FROM state")
+                .fetch_one(&mut *connection)
+                .await?;
+        let places = match earlier.filter(|earlier| earlier.places_revision == places_revision) {
+            Some(earlier) => earlier.places.clone(),
+            None => {
+                let rows: Vec<Json<Place>> = sqlx::query_scalar("SELECT definition FROM places")
+                    .fetch_all(&mut *connection)
+                    .await?;
+                Arc::new(Places::new(rows.into_iter().map(|place| place.0).collect()))
+            }
+        };
+
+        let defined: Vec<(String, Json<Field>)> =
+            sqlx::query_as("SELECT name, definition FROM fields ORDER BY id")
+                .fetch_all(&mut *connection)
+                .await?;
+        let plot_held = Field {
+            per: Per::Plot,
+            group: Some("land".into()),
+            threshold: Some(settings.plot_threshold),
+            ..Field::of_kind(Kind::Boolean)
+        };
+        let mut fields = vec![NamedField {
+            name: PLOT_HELD.into(),
+            field: plot_held,
+        }];
+        fields.extend(defined.into_iter().map(|(name, field)| NamedField {
+            name,
+            field: field.0,
+        }));
+
+        let rows: Vec<StoredSource> =
+            sqlx::query_as("SELECT id, name, definition, slots FROM sources ORDER BY id")
+                .fetch_all(connection)
+                .await?;
+        let mut sources = Vec::new();
+        for StoredSource {
+            id,
+            name,
+            definition: Json(definition),
+            slots: Json(slots),
+        } in rows
+        {
+            let mapping =
+                Mapping::new(&definition, &slots, &fields, settings.units()).map_err(|reason| {
+                    anyhow::anyhow!("the stored mapping of {name} is unusable: {reason}")
+                })?;
+            sources.push(RegisteredSource {
+                id,
+                name,
+                definition,
+                mapping,
+                slots,
+            });
+        }
+        let required = (0..fields.len())
+            .filter(|index| fields[*index].field.is_required(&fields[*index].name))
+            .collect();
+        Ok(Self {
+            fields,
+            sources,
+            places,
+            settings,
+            required,
+            places_revision,
+        })
+    }
+
+    /// Without the built-in one.
+    pub fn defined_fields(&self) -> &[NamedField] {
+        &self.fields[PLOT_HELD_INDEX + 1..]
+    }
+
+    pub fn field_index(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    /// For a field named in a filter or a body, where a typo must not look like an empty answer.
+    pub fn known_field(&self, name: &str) -> Result<usize> {
+        self.field_index(name)
+            .ok_or_else(|| Error::invalid(format!("there is no field `{name}`")))
+    }
+
+    /// The path of a place named in a filter or a body.
+    pub fn known_place(&self, code: &str) -> Result<&str> {
+        self.places
+            .path(code)
+            .ok_or_else(|| Error::invalid(format!("there is no place with the code `{code}`")))
+    }
+
+    pub fn source(&self, name: &str) -> Result<&RegisteredSource> {
+        self.sources
+            .iter()
+            .find(|source| source.name == name)
+            .ok_or(Error::NotFound("source"))
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct StoredSource {
+    id: i16,
+    name: String,
+    definition: Json<Source>,
+    slots: Json<Vec<Slot>>,
+}

@@ -1,0 +1,80 @@
+use serde::{Deserialize, Serialize};
+use sqlx::PgPool;
+use sqlx::types::Json;
+use utoipa::ToSchema;
+
+use super::Catalogue;
+use super::change::Change;
+use crate::error::{Error, Result};
+use crate::truth::Method;
+use crate::values::Units;
+
+/// Choices that hold for the whole registry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The model of scheduled runs, and of requested runs that name none.
+    pub model: Method,
+    /// A profile is flagged when its confidence is under this.
+    pub profile_threshold: f64,
+    /// A plot is flagged when the confidence that it is the farmer's is under this.
+    pub plot_threshold: f64,
+    /// The size of a guntha varies by region.
+    pub guntha_per_acre: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            model: Method::default(),
+            profile_threshold: 0.8,
+            plot_threshold: 0.8,
+            guntha_per_acre: Units::default().guntha_per_acre,
+        }
+    }
+}
+
+impl Settings {
+    pub fn units(&self) -> Units {
+        Units {
+            guntha_per_acre: self.guntha_per_acre,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        if ![self.profile_threshold, self.plot_threshold]
+            .iter()
+            .all(|share| (0.0..=1.0).contains(share))
+        {
+            return Err(Error::invalid("a threshold must be from 0 to 1"));
+        }
+        if !(1.0..=100.0).contains(&self.guntha_per_acre) {
+            return Err(Error::invalid("`guntha_per_acre` must be from 1 to 100"));
+        }
+        Ok(())
+    }
+}
+
+/// Changes the settings that `changes` names, and keeps the rest.
+pub async fn put_settings(
+    pool: &PgPool,
+    known: &Catalogue,
+    changes: serde_json::Map<String, serde_json::Value>,
+) -> Result<Settings> {
+    let mut change = Change::begin(pool, known).await?;
+    let mut merged = serde_json::json!(change.catalogue.settings);
+    changes
+        .into_iter()
+        .for_each(|(name, value)| merged[name] = value);
+    let settings: Settings = serde_path_to_error::deserialize(merged)
+        .map_err(|error| Error::invalid(error.to_string()))?;
+    settings.check()?;
+    if settings != change.catalogue.settings {
+        sqlx::query("UPDATE state SET settings = $1")
+            .bind(Json(&settings))
+            .execute(change.connection())
+            .await?;
+        change.commit().await?;
+    }
+    Ok(settings)
+}

@@ -1,0 +1,88 @@
+//! What can go wrong with a request, in terms that a caller can act on.
+
+use crate::tables::TableError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("send a valid API key as `Authorization: Bearer KEY`")]
+    Unauthenticated,
+    #[error("{0}")]
+    Forbidden(String),
+    /// Also what lies outside the caller's scope, so that the two cannot be told apart.
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    #[error("{0}")]
+    Malformed(String),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    UnsupportedFormat(String),
+    #[error("{0}")]
+    TooMany(String),
+    #[error("{0}")]
+    Unavailable(String),
+    #[error(transparent)]
+    Internal(#[from] anyhow::Error),
+}
+
+impl Error {
+    pub fn invalid(reason: impl Into<String>) -> Self {
+        Self::Invalid(reason.into())
+    }
+
+    pub fn conflict(reason: impl Into<String>) -> Self {
+        Self::Conflict(reason.into())
+    }
+}
+
+impl From<TableError> for Error {
+    fn from(error: TableError) -> Self {
+        match error {
+            TableError::Malformed(reason) => Self::Invalid(reason),
+            TableError::TooLarge(reason) => Self::TooLarge(reason),
+            TableError::Interrupted(_) => Self::Malformed(error.to_string()),
+        }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        let code = error.as_database_error().and_then(|error| error.code());
+        let unavailable = |reason: &str| Self::Unavailable(format!("{reason}; try again shortly"));
+        match (&error, code.as_deref()) {
+            (sqlx::Error::PoolTimedOut, _) => unavailable("the database is busy or out of reach"),
+            (sqlx::Error::Io(_) | sqlx::Error::PoolClosed, _)
+            | (_, Some("57P01" | "57P02" | "57P03")) => unavailable("the database is out of reach"),
+            (_, Some("53100")) => unavailable("the database's disk is full"),
+            (_, Some("40001" | "40P01" | "55P03")) => {
+                unavailable("another request is changing the same data")
+            }
+            (_, Some("22021" | "22P05")) => Self::invalid("text cannot hold a NUL character"),
+            // Only the message: Postgres's detail can quote a row.
+            _ => Self::Internal(anyhow::anyhow!("{error}")),
+        }
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Internal(error.into())
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::StorageFull => {
+                Self::Unavailable("the service's disk is full".into())
+            }
+            _ => Self::Internal(error.into()),
+        }
+    }
+}

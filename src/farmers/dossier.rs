@@ -1,0 +1,269 @@
+//! Everything that the sources claim about one farmer.
+
+use smallvec::SmallVec;
+
+use crate::auth::Area;
+use crate::catalogue::{PLOT_HELD_INDEX, RowView};
+use crate::error::{Error, Result};
+use crate::records::{Record, packing};
+use crate::snapshot::Snapshot;
+use crate::truth::{Claim, Point, SourceId};
+use crate::values::{Context, Per, PlotKey, Reading, Term, Value};
+
+/// Which of a farmer's values is meant. The order is the one in which values are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address {
+    /// The position in `Dossier::plots`.
+    pub plot: Option<u16>,
+    pub term: Option<Term>,
+    /// The position in the catalogue.
+    pub field: u16,
+}
+
+impl Address {
+    pub fn of_farmer(field: usize) -> Self {
+        Self {
+            plot: None,
+            term: None,
+            field: field as u16,
+        }
+    }
+}
+
+pub struct Dossier<'a> {
+    pub snapshot: &'a Snapshot,
+    pub farmer: &'a str,
+    /// Sorted.
+    pub plots: Vec<PlotKey>,
+    /// Sorted, with one for each claim.
+    addresses: Vec<Address>,
+    claims: Vec<Claim<'a>>,
+}
+
+impl<'a> Dossier<'a> {
+    /// `records` are all one farmer's, and there is at least one.
+    pub fn new(snapshot: &'a Snapshot, records: &'a [Record]) -> Self {
+        let mut gathered = Gathered {
+            claims: Vec::with_capacity(32 * records.len()),
+            ..Gathered::default()
+        };
+        for record in records {
+            gathered.read(snapshot, record);
+        }
+        gathered.add_plot_claims();
+        let plots = gathered.sort_plots();
+        let mut order: Vec<(u64, u32)> = gathered
+            .claims
+            .iter()
+            .map(|(address, _)| sort_key(*address))
+            .zip(0..)
+            .collect();
+        order.sort_unstable();
+        let (addresses, claims) = order
+            .into_iter()
+            .map(|(_, index)| gathered.claims[index as usize].clone())
+            .unzip();
+        Self {
+            snapshot,
+            farmer: &records[0].farmer,
+            plots,
+            addresses,
+            claims,
+        }
+    }
+
+    /// A farmer outside the area is not found, just as one who does not exist.
+    pub fn visible(snapshot: &'a Snapshot, records: &'a [Record], area: &Area) -> Result<Self> {
+        let mut dossier = (!records.is_empty()).then(|| Self::new(snapshot, records));
+        dossier
+            .take_if(|dossier| dossier.lies_in(area))
+            .ok_or(Error::NotFound("farmer"))
+    }
+
+    pub fn lies_in(&mut self, area: &Area) -> bool {
+        area.is_everywhere() || area.contains(self.home())
+    }
+
+    /// The path of the farmer's likeliest village; empty if it is unknown.
+    pub fn home(&mut self) -> &'a str {
+        let catalogue = &self.snapshot.catalogue;
+        let village = catalogue
+            .field_index("village")
+            .and_then(|field| self.best(Address::of_farmer(field)));
+        match village {
+            Some(Claim {
+                value: Value::Text(code),
+                ..
+            }) => catalogue.places.path(&code).unwrap_or_default(),
+            _ => "",
+        }
+    }
+
+    /// The claim that is served at an address.
+    pub fn best(&mut self, address: Address) -> Option<Claim<'_>> {
+        let model = &self.snapshot.field_models[usize::from(address.field)];
+        let point = self.point(address)?;
+        Some(
+            model
+                .spokesman(&point, model.score(&point).winner())
+                .clone(),
+        )
+    }
+
+    pub fn point(&mut self, address: Address) -> Option<Point<'_>> {
+        let range = self.range_of(address);
+        let field = &self.snapshot.catalogue.fields[usize::from(address.field)].field;
+        (!range.is_empty()).then(|| Point::new(field, &mut self.claims[range]))
+    }
+
+    /// Superseded claims too.
+    pub fn claims_at(&self, address: Address) -> &[Claim<'a>] {
+        &self.claims[self.range_of(address)]
+    }
+
+    /// Each address that has claims, in order.
+    pub fn groups(
+        &mut self,
+    ) -> impl Iterator<Item = (Address, Option<&PlotKey>, &mut [Claim<'a>])> {
+        let (mut claims, plots) = (self.claims.as_mut_slice(), &self.plots);
+        self.addresses
+            .chunk_by(|a, b| a == b)
+            .filter_map(move |same| {
+                let plot = same[0].plot.map(|plot| &plots[usize::from(plot)]);
+                Some((same[0], plot, claims.split_off_mut(..same.len())?))
+            })
+    }
+
+    fn range_of(&self, address: Address) -> std::ops::Range<usize> {
+        self.addresses.partition_point(|other| *other < address)
+            ..self.addresses.partition_point(|other| *other <= address)
+    }
+}
+
+/// Orders as `Address` does, in one comparison.
+fn sort_key(address: Address) -> u64 {
+    let plot = address.plot.map_or(0, |plot| u64::from(plot) + 1);
+    let term = address
+        .term
+        .map_or(0, |term| u64::from(term.year.0) << 2 | term.season as u64);
+    plot << 40 | term << 16 | u64::from(address.field)
+}
+
+#[derive(Default)]
+struct Gathered<'a> {
+    claims: Vec<(Address, Claim<'a>)>,
+    plots: Vec<PlotKey>,
+    /// Which source lists which plot.
+    listings: SmallVec<[(SourceId, u16); 8]>,
+    cells: Vec<packing::Cell<'a>>,
+}
+
+impl<'a> Gathered<'a> {
+    fn read(&mut self, snapshot: &Snapshot, record: &'a Record) {
+        // A source that was defined after this snapshot was taken has no say in it.
+        let Some(registered) = snapshot.catalogue.sources.get(record.source as usize) else {
+            return;
+        };
+        let (mapping, source) = (
+            &registered.mapping,
+            snapshot.source_ids[record.source as usize],
+        );
+        let mut packed = record.cells.as_slice();
+        while let Some(header) = packing::unpack(&mut packed, &mut self.cells) {
+            let places = &snapshot.catalogue.places;
+            let context = Context {
+                places,
+                arrived: record.arrived,
+                notation: header.notation,
+                within: &[],
+            };
+            let row = RowView {
+                cells: &self.cells,
+                context,
+            };
+            let plot = mapping
+                .plot(&row)
+                .ok()
+                .flatten()
+                .and_then(|key| number_of(&mut self.plots, key));
+            self.listings.extend(plot.map(|plot| (source, plot)));
+
+            for column in &mapping.columns {
+                let Ok(Reading::Value(value)) = column.read(&row) else {
+                    continue;
+                };
+                let own = Address::of_farmer(column.field);
+                let address = match (column.per, plot) {
+                    (Per::Farmer, _) => Some(own),
+                    (_, None) => None,
+                    (Per::Plot, plot) => Some(Address { plot, ..own }),
+                    (Per::Season, plot) => mapping.term(column, &row).ok().map(|term| Address {
+                        plot,
+                        term: Some(term),
+                        ..own
+                    }),
+                };
+                let claim = Claim {
+                    source,
+                    value,
+                    written: row.cell(column.slot).text(),
+                    observed: header.observed,
+                };
+                self.claims.extend(address.map(|address| (address, claim)));
+            }
+        }
+    }
+
+    /// A source that lists any of the farmer's plots speaks for those, and against the others.
+    fn add_plot_claims(&mut self) {
+        self.listings.sort_unstable();
+        for of_source in self.listings.chunk_by(|a, b| a.0 == b.0) {
+            for plot in 0..self.plots.len() as u16 {
+                let is_listed = of_source.iter().any(|(_, listed)| *listed == plot);
+                let written = if is_listed { "listed" } else { "not listed" };
+                let claim = Claim {
+                    source: of_source[0].0,
+                    value: Value::Boolean(is_listed),
+                    written,
+                    observed: None,
+                };
+                self.claims.push((
+                    Address {
+                        plot: Some(plot),
+                        ..Address::of_farmer(PLOT_HELD_INDEX)
+                    },
+                    claim,
+                ));
+            }
+        }
+    }
+
+    /// Renumbers the plots in the order of their keys, so that the order of records does not show.
+    fn sort_plots(&mut self) -> Vec<PlotKey> {
+        if self.plots.is_sorted() {
+            return std::mem::take(&mut self.plots);
+        }
+        let mut sorted = self.plots.clone();
+        sorted.sort();
+        let ranks: Vec<u16> = self
+            .plots
+            .iter()
+            .map(|key| sorted.partition_point(|other| other < key) as u16)
+            .collect();
+        for (address, _) in &mut self.claims {
+            address.plot = address.plot.map(|plot| ranks[usize::from(plot)]);
+        }
+        sorted
+    }
+}
+
+fn number_of(plots: &mut Vec<PlotKey>, key: PlotKey) -> Option<u16> {
+    let position = plots
+        .iter()
+        .position(|known| *known == key)
+        .unwrap_or_else(|| {
+            plots.push(key);
+            plots.len() - 1
+        });
+    position.try_into().ok()
+}

@@ -1,0 +1,102 @@
+//! Lists of farmers with doubtful or missing values.
+
+use serde::Serialize;
+use sqlx::PgPool;
+use utoipa::ToSchema;
+
+use super::dossier::Dossier;
+use super::explanation::Locator;
+use super::profiles::{self, Position, Selection};
+use crate::db::{Page, Paging};
+use crate::error::Result;
+use crate::records;
+use crate::snapshot::Snapshot;
+use crate::truth::Confidence;
+
+#[derive(Serialize, ToSchema)]
+pub struct Flagged {
+    pub farmer: String,
+    pub confidence: Confidence,
+    /// The code of the farmer's village, if it is known.
+    pub village: Option<String>,
+    /// The names of the flagged fields. Empty if only the profile's confidence is too low.
+    pub fields: Vec<String>,
+    /// Each flagged value, with its plot and season if it has them.
+    pub values: Vec<FlaggedValue>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct FlaggedValue {
+    pub field: String,
+    #[serde(flatten)]
+    pub at: Locator,
+    pub confidence: Confidence,
+    /// Whether no source gives a value at all.
+    pub missing: bool,
+}
+
+impl Flagged {
+    /// `None` if the farmer is not, or is no longer, among those selected.
+    pub fn of(dossier: &mut Dossier, selection: &Selection) -> Option<Self> {
+        let mut values = Vec::new();
+        let summary = dossier.assess(|assessed| {
+            let term = assessed.address.term;
+            values.extend(assessed.flagged.then(|| FlaggedValue {
+                field: assessed.named.name.clone(),
+                at: Locator {
+                    plot: assessed.plot.map(|key| key.id()),
+                    year: term.map(|term| term.year),
+                    season: term.map(|term| term.season),
+                },
+                confidence: assessed.confidence,
+                missing: assessed.evidence.is_none(),
+            }));
+        });
+        let (home, fields) = (dossier.home(), &dossier.snapshot.catalogue.fields);
+        let is_selected = summary.needs_attention()
+            && selection.area.contains(home)
+            && selection
+                .flagged_field
+                .is_none_or(|field| summary.flagged_fields.contains(&field));
+        is_selected.then(|| Self {
+            farmer: dossier.farmer.into(),
+            confidence: summary.confidence,
+            village: home.rsplit('/').nth(1).map(String::from),
+            fields: summary
+                .flagged_fields
+                .iter()
+                .map(|field| fields[*field as usize].name.clone())
+                .collect(),
+            values,
+        })
+    }
+}
+
+/// By place, and then by farmer id.
+pub async fn flagged_page(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    selection: &Selection,
+    paging: &Paging,
+) -> Result<Page<Flagged>> {
+    let after = Position::from_cursor(paging.after.as_deref())?;
+    let positions = profiles::select(pool, selection, &after, paging.limit()? + 1).await?;
+    let page = paging.page(positions, Position::cursor)?;
+    let farmers: Vec<String> = page
+        .items
+        .into_iter()
+        .map(|position| position.farmer)
+        .collect();
+    let records = records::of_farmers(pool, &farmers).await?;
+    let describe = |farmer: &String| {
+        Flagged::of(
+            &mut Dossier::new(snapshot, records::belonging_to(&records, farmer)?),
+            selection,
+        )
+    };
+    let items = tokio::task::block_in_place(|| farmers.iter().filter_map(describe).collect());
+    Ok(Page {
+        items,
+        next: page.next,
+    })
+}

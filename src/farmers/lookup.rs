@@ -1,0 +1,109 @@
+//! Finds farmers by a number that must not appear in a URL.
+
+use serde::Deserialize;
+use sqlx::PgPool;
+use utoipa::ToSchema;
+
+use super::dossier::Dossier;
+use crate::error::{Error, Result};
+use crate::records::{self, Record, keys};
+use crate::snapshot::Snapshot;
+use crate::values::text::{tidy, unwrap_code};
+use crate::values::{Field, Format, Kind, Unreadable, Value, read_aadhaar, read_phone};
+use crate::vault::Vault;
+
+/// A number that more farmers share than this is not anyone's own.
+const MOST_FOUND: usize = 200;
+
+/// One of: `mobile`; `aadhaar`; `source` with `record_id`.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lookup {
+    pub mobile: Option<String>,
+    pub aadhaar: Option<String>,
+    pub source: Option<String>,
+    pub record_id: Option<String>,
+}
+
+/// The records, in order of farmer, of everyone for whom any source gives the number.
+pub async fn look_up(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    vault: &Vault,
+    lookup: &Lookup,
+) -> Result<Vec<Record>> {
+    match (
+        &lookup.mobile,
+        &lookup.aadhaar,
+        &lookup.source,
+        &lookup.record_id,
+    ) {
+        (Some(mobile), None, None, None) => {
+            let number = given("mobile", read_phone(&tidy(mobile)))?;
+            by_value(pool, snapshot, &Value::Text(number), |field| {
+                field.kind == Kind::Phone
+            })
+            .await
+        }
+        (None, Some(aadhaar), None, None) => {
+            let token = vault.token(&given("aadhaar", read_aadhaar(&tidy(aadhaar)))?);
+            by_value(pool, snapshot, &Value::Secret(token), |field| {
+                field.format == Some(Format::Aadhaar)
+            })
+            .await
+        }
+        (None, None, Some(source), Some(record_id)) => {
+            let (source, tidied) = (snapshot.catalogue.source(source)?, tidy(record_id));
+            let record_id = keys::stored_record_id(
+                source.mapping.has_secret_record_id,
+                vault,
+                unwrap_code(&tidied),
+            );
+            let query = sqlx::query_scalar(
+                "SELECT farmer FROM records WHERE source = $1 AND record_id = $2",
+            );
+            let farmers = query
+                .bind(source.id)
+                .bind(record_id)
+                .fetch_all(pool)
+                .await?;
+            records::of_farmers(pool, &farmers).await
+        }
+        _ => Err(Error::invalid(
+            "give one of: `mobile`; `aadhaar`; `source` with `record_id`",
+        )),
+    }
+}
+
+fn given<T>(member: &str, read: Result<Option<T>, Unreadable>) -> Result<T> {
+    let read = read.map_err(|fault| Error::invalid(format!("`{member}` is {fault}")))?;
+    read.ok_or_else(|| Error::invalid(format!("`{member}` is a placeholder, not anyone's number")))
+}
+
+async fn by_value(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    value: &Value,
+    applies: fn(&Field) -> bool,
+) -> Result<Vec<Record>> {
+    let farmers = records::farmers_with_key(pool, keys::of_value(value)).await?;
+    if farmers.len() > MOST_FOUND {
+        return Err(Error::invalid(format!(
+            "over {MOST_FOUND} farmers share this number; look the farmer up in another way"
+        )));
+    }
+    let candidates = records::of_farmers(pool, &farmers).await?;
+    let has_value = |records: &&[Record]| {
+        Dossier::new(snapshot, records)
+            .groups()
+            .any(|(address, _, claims)| {
+                applies(&snapshot.catalogue.fields[usize::from(address.field)].field)
+                    && claims.iter().any(|claim| claim.value == *value)
+            })
+    };
+    Ok(records::by_farmer(&candidates)
+        .filter(has_value)
+        .flatten()
+        .cloned()
+        .collect())
+}

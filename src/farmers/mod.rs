@@ -1,0 +1,20 @@
+//! Golden records. Each is computed when it is read, from the published model and the farmer's records.
+
+mod assess;
+mod candidates;
+mod dossier;
+mod explanation;
+pub mod exports;
+mod flags;
+mod golden;
+mod history;
+mod lookup;
+pub mod profiles;
+
+pub use assess::{Assessed, Summary};
+pub use dossier::{Address, Dossier};
+pub use explanation::{Explanation, Locator, explain};
+pub use flags::{Flagged, flagged_page};
+pub use golden::GoldenRecord;
+pub use history::{RecordVersion, record_versions};
+pub use lookup::{Lookup, look_up};

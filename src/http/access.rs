@@ -1,0 +1,74 @@
+//! A handler reaches data only through `Allowed`, so it cannot forget to check its caller.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+use sqlx::PgPool;
+
+use super::app::App;
+use crate::auth::{Area, Caller, Permission};
+use crate::catalogue::{Catalogue, RegisteredSource};
+use crate::error::{Error, Result};
+use crate::snapshot::Snapshot;
+
+/// Proof that the caller's role has the permission `P`.
+pub struct Allowed<P> {
+    pub app: Arc<App>,
+    pub caller: Caller,
+    pub snapshot: Arc<Snapshot>,
+    permission: PhantomData<P>,
+}
+
+impl<P: Permission> FromRequestParts<Arc<App>> for Allowed<P> {
+    type Rejection = Error;
+
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let credentials = request
+            .headers
+            .get(AUTHORIZATION)
+            .and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
+        let (_, key) = credentials
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or(Error::Unauthenticated)?;
+        let (caller, snapshot) = app.authenticate(key.trim()).await?;
+        if !P::ROLES.contains(&caller.role) {
+            return Err(Error::Forbidden("this key's role may not do this".into()));
+        }
+        if !request.method.is_safe() {
+            app.audit
+                .change(
+                    &caller,
+                    "request",
+                    format!("{} {}", request.method, request.uri.path()),
+                )
+                .await?;
+        }
+        Ok(Self {
+            app: app.clone(),
+            caller,
+            snapshot,
+            permission: PhantomData,
+        })
+    }
+}
+
+impl<P> Allowed<P> {
+    pub fn pool(&self) -> &PgPool {
+        &self.app.registry.pool
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.snapshot.catalogue
+    }
+
+    pub fn area(&self) -> Area {
+        self.caller.area(self.catalogue())
+    }
+
+    pub fn source(&self, name: &str) -> Result<&RegisteredSource> {
+        self.caller.source(self.catalogue(), name)
+    }
+}

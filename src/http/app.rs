@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use crate::audit::Audit;
+use crate::auth::{self, Caller, KeyHash};
+use crate::db::Batcher;
+use crate::error::{Error, Result};
+use crate::registry::Registry;
+use crate::snapshot::Snapshot;
+
+/// Each can hold a workbook in memory.
+const LARGE_UPLOADS_AT_ONCE: usize = 3;
+
+/// What handlers share.
+pub struct App {
+    pub registry: Arc<Registry>,
+    pub audit: Audit,
+    pub large_uploads: Semaphore,
+    admin_key: KeyHash,
+    /// Asks the database on every request, so that a revocation holds at once on every replica.
+    keys: Batcher<KeyHash, (Option<Caller>, i64)>,
+}
+
+impl App {
+    pub fn new(registry: Arc<Registry>, admin_key: &str) -> Self {
+        let pool = registry.pool.clone();
+        let keys = Batcher::spawn(move |hashes: Vec<KeyHash>| {
+            let pool = pool.clone();
+            async move { auth::callers_by_hash(&pool, &hashes).await }
+        });
+        Self {
+            audit: Audit::spawn(registry.pool.clone()),
+            large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
+            admin_key: auth::hash_key(admin_key),
+            keys,
+            registry,
+        }
+    }
+
+    pub async fn authenticate(&self, key: &str) -> Result<(Caller, Arc<Snapshot>)> {
+        let hash = auth::hash_key(key);
+        let (holder, revision) = self.keys.submit(hash).await?;
+        let caller = holder.or_else(|| (hash == self.admin_key).then(Caller::founding_admin));
+        Ok((
+            caller.ok_or(Error::Unauthenticated)?,
+            self.registry.snapshot_since(revision).await?,
+        ))
+    }
+}

@@ -1,0 +1,81 @@
+//! Axum's extractors, with refusals that are problem documents.
+
+use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::values::text::masked;
+
+#[derive(FromRequestParts)]
+#[from_request(via(axum::extract::Path), rejection(Error))]
+pub struct Path<T>(pub T);
+
+#[derive(FromRequestParts)]
+#[from_request(via(axum::extract::Query), rejection(Error))]
+pub struct Query<T>(pub T);
+
+impl From<PathRejection> for Error {
+    fn from(_: PathRejection) -> Self {
+        Self::NotFound("id")
+    }
+}
+
+impl From<QueryRejection> for Error {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::Malformed(rejection.body_text())
+    }
+}
+
+/// A JSON body, whatever its `Content-Type`. An empty body is `{}`.
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let bytes =
+            Bytes::from_request(request, state)
+                .await
+                .map_err(|rejection| match rejection.status() {
+                    StatusCode::PAYLOAD_TOO_LARGE => {
+                        Error::TooLarge("a JSON body is limited to 2 MiB".into())
+                    }
+                    _ => Error::Malformed("the body could not be read to its end".into()),
+                })?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if is_damaged {
+            return Err(Error::Malformed("the body is not UTF-8 text".into()));
+        }
+        let text = if text.trim().is_empty() { "{}" } else { &text };
+        let json: serde_json::Map<_, _> = serde_json::from_str(text).map_err(|error| {
+            Error::Malformed(format!(
+                "the body is not a JSON object: {}",
+                masked(&error.to_string())
+            ))
+        })?;
+        let parsed = serde_path_to_error::deserialize(serde_json::Value::Object(json));
+        parsed
+            .map(Self)
+            .map_err(|error| Error::invalid(masked(&error.to_string())))
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+/// Answers `201 Created`.
+pub struct Created<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Created<T> {
+    fn into_response(self) -> Response {
+        (StatusCode::CREATED, Json(self.0)).into_response()
+    }
+}

@@ -1,0 +1,74 @@
+//! The REST API. A handler parses, authorises, calls a feature, and renders.
+
+mod access;
+mod app;
+mod extract;
+mod files;
+mod openapi;
+mod problem;
+mod routes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::{Router, routing};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::RequestBodyTimeoutLayer;
+use tower_http::trace::TraceLayer;
+
+pub use app::App;
+pub use openapi::openapi_yaml;
+
+use crate::error::Error;
+
+/// How long a client may send nothing in the middle of a body.
+const STALL: Duration = Duration::from_secs(30);
+
+pub fn router(app: Arc<App>) -> Router {
+    let (api, _) = routes::all().split_for_parts();
+    let specification = openapi_yaml();
+    let serve_specification =
+        async move || ([(header::CONTENT_TYPE, "application/yaml")], specification);
+    // The route's pattern stands in for the path, which can name a farmer.
+    let span = |request: &Request| {
+        let route = request
+            .extensions()
+            .get::<MatchedPath>()
+            .map(MatchedPath::as_str);
+        tracing::info_span!("request", method = %request.method(), route)
+    };
+    api.route("/openapi.yaml", routing::get(serve_specification))
+        .merge(openapi::docs())
+        .fallback(async || Error::NotFound("route; see /docs"))
+        .method_not_allowed_fallback(async || problem::method_not_allowed())
+        .layer(middleware::from_fn_with_state(app.clone(), wake_worker))
+        .layer(RequestBodyTimeoutLayer::new(STALL))
+        .layer(CatchPanicLayer::custom(|_| {
+            Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()
+        }))
+        .layer(SetResponseHeaderLayer::if_not_present(
+            header::CACHE_CONTROL,
+            HeaderValue::from_static("no-store"),
+        ))
+        .layer(SetResponseHeaderLayer::overriding(
+            header::X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .layer(TraceLayer::new_for_http().make_span_with(span))
+        .with_state(app)
+}
+
+/// Any write may have queued a run or marked farmers.
+async fn wake_worker(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let is_write = request.method() != Method::GET;
+    let response = next.run(request).await;
+    if is_write && response.status().is_success() {
+        app.registry.announce_work();
+    }
+    response
+}

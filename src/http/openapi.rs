@@ -1,0 +1,60 @@
+//! The API's description, generated from the handlers, and the page that shows it.
+
+use utoipa::OpenApi;
+use utoipa::openapi::path::Operation;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use super::problem::{self, ProblemDocument};
+use super::routes;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Pramana", description = "Golden records for farmers, with the probability that each value is true."),
+    components(schemas(ProblemDocument)),
+    security(("key" = []))
+)]
+struct Api;
+
+pub fn openapi_yaml() -> String {
+    let mut api = Api::openapi().merge_from(routes::all().into_openapi());
+    api.components.get_or_insert_default().add_security_scheme(
+        "key",
+        SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
+    );
+    for path in api.paths.paths.values_mut() {
+        [
+            &mut path.get,
+            &mut path.put,
+            &mut path.post,
+            &mut path.delete,
+        ]
+        .into_iter()
+        .flatten()
+        .for_each(add_problems);
+    }
+    api.to_yaml().expect("the description is plain data")
+}
+
+fn add_problems(operation: &mut Operation) {
+    let content = ContentBuilder::new()
+        .schema(Some(Ref::from_schema_name("ProblemDocument")))
+        .build();
+    let response = ResponseBuilder::new()
+        .description("What went wrong")
+        .content(problem::MEDIA_TYPE, content);
+    operation
+        .responses
+        .responses
+        .insert("default".into(), response.build().into());
+}
+
+/// Swagger UI is compiled in, and its validator, which would call another host, is off.
+pub fn docs() -> SwaggerUi {
+    SwaggerUi::new("/docs").config(
+        Config::from("/openapi.yaml")
+            .validator_url("none")
+            .use_base_layout(),
+    )
+}

@@ -1,0 +1,102 @@
+use axum::response::{IntoResponse, Response};
+
+use super::prelude::*;
+use crate::farmers::{self, Dossier, Explanation, GoldenRecord, Locator, Lookup, RecordVersion};
+use crate::records;
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(get_farmer))
+        .routes(routes!(explain_value))
+        .routes(routes!(list_records))
+        .routes(routes!(look_up))
+}
+
+/// Show a farmer's golden record
+#[utoipa::path(get, path = "/v1/farmers/{id}", tag = "Farmers", responses((status = 200, body = GoldenRecord)))]
+async fn get_farmer(access: Allowed<may::ReadFarmers>, Path(id): Path<String>) -> Result<Response> {
+    let records = records::of_farmer(access.pool(), &id).await?;
+    let response = Json(GoldenRecord::of(Dossier::visible(
+        &access.snapshot,
+        &records,
+        &access.area(),
+    )?))
+    .into_response();
+    access
+        .app
+        .audit
+        .farmers(&access.caller, "read", [id.as_str()])
+        .await?;
+    Ok(response)
+}
+
+/// Explain one value: every candidate, who said it, and why it scores as it does
+#[utoipa::path(
+    get, path = "/v1/farmers/{id}/fields/{field}", tag = "Farmers",
+    params(("id" = String, Path), ("field" = String, Path), Locator), responses((status = 200, body = Explanation))
+)]
+async fn explain_value(
+    access: Allowed<may::ReadFarmers>,
+    Path((id, field)): Path<(String, String)>,
+    Query(locator): Query<Locator>,
+) -> Result<Json<Explanation>> {
+    let records = records::of_farmer(access.pool(), &id).await?;
+    let mut dossier = Dossier::visible(&access.snapshot, &records, &access.area())?;
+    let address = dossier.address(&field, &locator)?;
+    access
+        .app
+        .audit
+        .farmers(&access.caller, "explain", [id.as_str()])
+        .await?;
+    Ok(Json(farmers::explain(&mut dossier, address)))
+}
+
+/// List a farmer's source records as they were sent, with their earlier versions
+#[utoipa::path(get, path = "/v1/farmers/{id}/records", tag = "Farmers", responses((status = 200, body = Page<RecordVersion>)))]
+async fn list_records(
+    access: Allowed<may::ReadFarmers>,
+    Path(id): Path<String>,
+) -> Result<Json<Page<RecordVersion>>> {
+    Dossier::visible(
+        &access.snapshot,
+        &records::of_farmer(access.pool(), &id).await?,
+        &access.area(),
+    )?;
+    access
+        .app
+        .audit
+        .farmers(&access.caller, "read records", [id.as_str()])
+        .await?;
+    farmers::record_versions(access.pool(), access.catalogue(), &id)
+        .await
+        .map(Page::whole)
+        .map(Json)
+}
+
+/// Find farmers by mobile number, Aadhaar number or a source's record id
+///
+/// Lists everyone for whom any source gives the number, since families share phones.
+#[utoipa::path(post, path = "/v1/lookups", tag = "Farmers", request_body = Lookup, responses((status = 200, body = Page<GoldenRecord>)))]
+async fn look_up(
+    access: Allowed<may::ReadFarmers>,
+    Json(lookup): Json<Lookup>,
+) -> Result<Response> {
+    let records = farmers::look_up(
+        access.pool(),
+        &access.snapshot,
+        &access.app.registry.vault,
+        &lookup,
+    )
+    .await?;
+    let area = access.area();
+    let visible = records::by_farmer(&records)
+        .filter_map(|records| Dossier::visible(&access.snapshot, records, &area).ok());
+    let found: Vec<GoldenRecord> = visible.map(GoldenRecord::of).collect();
+    let ids: Vec<&str> = found.iter().map(|record| record.id).collect();
+    access
+        .app
+        .audit
+        .farmers(&access.caller, "look up", ids)
+        .await?;
+    Ok(Json(Page::whole(found)).into_response())
+}

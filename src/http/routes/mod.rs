@@ -1,0 +1,54 @@
+//! The handlers, by subject. Each one's doc comment is its text in the API's description.
+
+mod audit;
+mod exports;
+mod farmers;
+mod fields;
+mod health;
+mod keys;
+mod loads;
+mod places;
+mod runs;
+mod settings;
+mod sources;
+mod surveys;
+
+use std::sync::Arc;
+
+use super::app::App;
+
+type Routes = utoipa_axum::router::OpenApiRouter<Arc<App>>;
+
+pub fn all() -> Routes {
+    let subjects = [
+        health::routes(),
+        keys::routes(),
+        settings::routes(),
+        places::routes(),
+        fields::routes(),
+        sources::routes(),
+        loads::routes(),
+        runs::routes(),
+        farmers::routes(),
+        exports::routes(),
+        surveys::routes(),
+        audit::routes(),
+    ];
+    subjects.into_iter().fold(Routes::default(), Routes::merge)
+}
+
+/// What every file of handlers needs.
+mod prelude {
+    pub(super) use axum::http::StatusCode;
+    pub(super) use serde::{Deserialize, Serialize};
+    pub(super) use utoipa::{IntoParams, ToSchema};
+    pub(super) use utoipa_axum::routes;
+
+    pub(super) use super::Routes;
+    pub(super) use crate::auth::may;
+    pub(super) use crate::db::{Page, Paging};
+    pub(super) use crate::error::{Error, Result};
+    pub(super) use crate::http::access::Allowed;
+    pub(super) use crate::http::extract::{Created, Json, Path, Query};
+    pub(super) use crate::http::files::{Download, Upload};
+}

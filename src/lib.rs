@@ -1,0 +1,27 @@
+//! Golden records for farmers, with the probability that each value is true.
+//!
+//! `docs/architecture.md` explains how the modules fit together.
+
+pub mod audit;
+pub mod auth;
+pub mod catalogue;
+pub mod cli;
+pub mod client;
+pub mod db;
+pub mod demo;
+pub mod error;
+pub mod farmers;
+pub mod fuse;
+pub mod http;
+pub mod ingest;
+pub mod learning;
+pub mod records;
+pub mod registry;
+pub mod runs;
+pub mod simulate;
+pub mod snapshot;
+pub mod surveys;
+pub mod tables;
+pub mod truth;
+pub mod values;
+pub mod vault;

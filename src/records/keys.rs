@@ -1,0 +1,36 @@
+//! Short hashes by which records are found. They can collide, so a match is always checked.
+
+use std::borrow::Cow;
+
+use super::packing::Cell;
+use crate::values::text::tidy;
+use crate::values::{Value, read_phone};
+use crate::vault::Vault;
+
+pub fn of_value(value: &Value) -> i32 {
+    value.fingerprint() as i32
+}
+
+/// Any cell that looks like a mobile number has a key, whatever it is mapped to, so that
+/// remapping a column needs no new keys.
+pub fn of_cell(cell: Cell) -> Option<i32> {
+    let value = match cell {
+        Cell::Secret(token) => Value::Secret(token),
+        Cell::Text(text)
+            if text.len() >= 10
+                && text.ends_with(|last: char| last.is_numeric() || last == '"') =>
+        {
+            Value::Text(read_phone(&tidy(text)).ok()??)
+        }
+        _ => return None,
+    };
+    Some(of_value(&value))
+}
+
+/// A source that keys its records by Aadhaar or account number has them stored under a keyed hash.
+pub fn stored_record_id<'a>(is_secret: bool, vault: &Vault, record_id: &'a str) -> Cow<'a, str> {
+    if !is_secret {
+        return record_id.into();
+    }
+    hex::encode(&vault.hash(&record_id.replace([' ', '-'], ""))[..14]).into()
+}

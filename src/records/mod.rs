@@ -1,0 +1,11 @@
+//! Stored source records: their packed form, and reading them farmer by farmer.
+
+pub mod keys;
+pub mod packing;
+pub mod stale;
+mod store;
+
+pub use store::{
+    Record, belonging_to, by_farmer, farmers_with_key, of_farmer, of_farmers, of_source_after,
+    page_after,
+};

@@ -1,0 +1,68 @@
+use chrono::NaiveDate;
+use sqlx::PgExecutor;
+
+use crate::error::Result;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Record {
+    pub farmer: String,
+    pub source: i16,
+    pub record_id: String,
+    pub arrived: NaiveDate,
+    pub cells: Vec<u8>,
+}
+
+/// Splits records that are in order of farmer.
+pub fn by_farmer(records: &[Record]) -> impl Iterator<Item = &[Record]> {
+    records.chunk_by(|a, b| a.farmer == b.farmer)
+}
+
+pub async fn of_farmer(db: impl PgExecutor<'_>, farmer: &str) -> Result<Vec<Record>> {
+    let query = "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = $1";
+    Ok(sqlx::query_as(query).bind(farmer).fetch_all(db).await?)
+}
+
+/// In order of farmer.
+pub async fn of_farmers(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
+    let query = "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = ANY($1) ORDER BY farmer";
+    Ok(sqlx::query_as(query).bind(farmers).fetch_all(db).await?)
+}
+
+/// All the records of the next few thousand farmers, in order of farmer.
+pub async fn page_after(db: impl PgExecutor<'_>, farmer: &str) -> Result<Vec<Record>> {
+    let query = "SELECT farmer, source, record_id, arrived, cells FROM records
+                 WHERE farmer > $1 ORDER BY farmer FETCH FIRST 8000 ROWS WITH TIES";
+    Ok(sqlx::query_as(query).bind(farmer).fetch_all(db).await?)
+}
+
+/// The next few thousand records of one source, in order of record id.
+pub async fn of_source_after(
+    db: impl PgExecutor<'_>,
+    source: i16,
+    record_id: &str,
+) -> Result<Vec<Record>> {
+    let query = "SELECT farmer, source, record_id, arrived, cells FROM records
+                 WHERE source = $1 AND record_id > $2 ORDER BY record_id LIMIT 2000";
+    Ok(sqlx::query_as(query)
+        .bind(source)
+        .bind(record_id)
+        .fetch_all(db)
+        .await?)
+}
+
+/// One farmer's part of records that are in order of farmer.
+pub fn belonging_to<'a>(records: &'a [Record], farmer: &str) -> Option<&'a [Record]> {
+    let start = records.partition_point(|record| record.farmer.as_str() < farmer);
+    by_farmer(&records[start..])
+        .next()
+        .filter(|found| found[0].farmer == farmer)
+}
+
+pub async fn farmers_with_key(db: impl PgExecutor<'_>, key: i32) -> Result<Vec<String>> {
+    // With DISTINCT, the planner may walk the whole index of farmers to have them in order.
+    let query = sqlx::query_scalar("SELECT farmer FROM records WHERE keys @> ARRAY[$1]");
+    let mut farmers: Vec<String> = query.bind(key).fetch_all(db).await?;
+    farmers.sort();
+    farmers.dedup();
+    Ok(farmers)
+}

@@ -1,0 +1,281 @@
+//! Takes filled-in call sheets.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use serde::Serialize;
+use sqlx::PgPool;
+use sqlx::types::Json;
+use utoipa::ToSchema;
+
+use crate::auth::Area;
+use crate::catalogue::Catalogue;
+use crate::error::{Error, Result};
+use crate::ingest::{Problem, Problems};
+use crate::tables::{self, Columns, Layout, Row, unescape_formula};
+use crate::values::text::{is_placeholder, keyword, tidy, unwrap_code};
+use crate::values::{
+    CellReader, Context, Dialect, Field, Kind, Notation, NotationClues, Reading, Value, today,
+};
+use crate::vault::{self, Sealed, Vault};
+
+const PROBLEMS_IN_ANSWER: usize = 1000;
+const NOT_REACHED: [&str; 6] = [
+    "not reached",
+    "unreachable",
+    "no answer",
+    "nr",
+    "refused",
+    "ମିଳିଲେ ନାହିଁ",
+];
+
+#[derive(Serialize, ToSchema)]
+pub struct AnswersReport {
+    /// Rows with an answer. Rows left blank count as neither, and can be sent later.
+    pub accepted: u64,
+    pub rejected: u64,
+    /// The first thousand.
+    pub problems: Vec<Problem>,
+}
+
+struct Reply {
+    row: u64,
+    outcome: &'static str,
+    true_value: Option<Value>,
+}
+
+/// A call sheet on its way back from a caller who works in `area`.
+pub struct ReturnedSheet {
+    pub survey: i64,
+    pub area: Area,
+    pub catalogue: Arc<Catalogue>,
+    pub vault: Arc<Vault>,
+}
+
+impl ReturnedSheet {
+    /// A later answer to a question replaces an earlier one.
+    pub async fn record(
+        self,
+        pool: &PgPool,
+        file: impl Read + Send + 'static,
+        layout: Layout,
+    ) -> Result<AnswersReport> {
+        let survey = self.survey;
+        let query = sqlx::query_scalar("SELECT fields FROM surveys WHERE id = $1").bind(survey);
+        let Json(fields): Json<BTreeMap<String, Field>> = query
+            .fetch_optional(pool)
+            .await?
+            .ok_or(Error::NotFound("survey"))?;
+        let query = sqlx::query_as(
+            "SELECT farmer, field, value FROM survey_farmers JOIN survey_questions USING (survey, farmer)
+             WHERE survey = $1 AND home ^@ ANY ($2)",
+        );
+        let asked: Vec<(String, String, Json<Value>)> = query
+            .bind(survey)
+            .bind(self.area.paths())
+            .fetch_all(pool)
+            .await?;
+
+        let reading = tokio::task::spawn_blocking(move || {
+            let asked = asked
+                .into_iter()
+                .map(|(farmer, field, value)| ((farmer, field), value.0))
+                .collect();
+            let mut sheet = SheetReader::new(&self.catalogue, &self.vault, &fields)?;
+            sheet.read(file, &layout, &asked)?;
+            Ok::<_, Error>((sheet.replies, sheet.sealed, sheet.problems))
+        });
+        let (replies, sealed, mut problems) = reading.await??;
+        store(pool, survey, &replies, &sealed).await?;
+        problems.listed.truncate(PROBLEMS_IN_ANSWER);
+        Ok(AnswersReport {
+            accepted: replies.len() as u64,
+            rejected: problems.rejected_rows,
+            problems: problems.listed,
+        })
+    }
+}
+
+async fn store(
+    pool: &PgPool,
+    survey: i64,
+    replies: &ByQuestion<Reply>,
+    sealed: &[Sealed],
+) -> Result<()> {
+    let mut transaction = pool.begin().await?;
+    vault::store(&mut transaction, sealed).await?;
+    sqlx::query(
+        "UPDATE survey_questions AS question
+         SET outcome = reply.outcome, true_value = reply.true_value, answered_on = $6
+         FROM unnest($2::text[], $3::text[], $4::text[], $5::jsonb[]) AS reply (farmer, field, outcome, true_value)
+         WHERE survey = $1 AND (question.farmer, question.field) = (reply.farmer, reply.field)",
+    )
+    .persistent(false)
+    .bind(survey)
+    .bind(replies.keys().map(|(farmer, _)| farmer.as_str()).collect::<Vec<_>>())
+    .bind(replies.keys().map(|(_, field)| field.as_str()).collect::<Vec<_>>())
+    .bind(replies.values().map(|reply| reply.outcome).collect::<Vec<_>>())
+    .bind(replies.values().map(|reply| reply.true_value.as_ref().map(Json)).collect::<Vec<_>>())
+    .bind(today())
+    .execute(&mut *transaction)
+    .await?;
+    Ok(transaction.commit().await?)
+}
+
+/// By farmer and field.
+type ByQuestion<T> = BTreeMap<(String, String), T>;
+
+struct SheetReader<'a> {
+    context: Context<'a>,
+    vault: &'a Vault,
+    fields: BTreeMap<&'a str, (&'a Field, CellReader)>,
+    yes_or_no: CellReader,
+    date_clues: NotationClues,
+    replies: ByQuestion<Reply>,
+    sealed: Vec<Sealed>,
+    problems: Problems,
+}
+
+impl<'a> SheetReader<'a> {
+    fn new(
+        catalogue: &'a Catalogue,
+        vault: &'a Vault,
+        fields: &'a BTreeMap<String, Field>,
+    ) -> Result<Self> {
+        let dialect = Dialect {
+            units: catalogue.settings.units(),
+            ..Dialect::default()
+        };
+        let reader = |field: &Field| CellReader::new(field, dialect).map_err(Error::Invalid);
+        let fields = fields
+            .iter()
+            .map(|(name, field)| Ok((name.as_str(), (field, reader(field)?))));
+        Ok(Self {
+            context: Context {
+                places: &catalogue.places,
+                arrived: today(),
+                notation: Notation::default(),
+                within: &[],
+            },
+            vault,
+            fields: fields.collect::<Result<_>>()?,
+            yes_or_no: reader(&Field::of_kind(Kind::Boolean))?,
+            date_clues: NotationClues::default(),
+            replies: BTreeMap::new(),
+            sealed: Vec::new(),
+            problems: Problems::default(),
+        })
+    }
+
+    fn read(&mut self, file: impl Read, layout: &Layout, asked: &ByQuestion<Value>) -> Result<()> {
+        let mut columns =
+            Columns::required(["farmer", "field", "correct"]).with("true_value", false);
+        tables::read(file, layout, &mut columns, |row| {
+            if let Err(reason) = self.row(&row, asked) {
+                self.problems.reject(row.number, None, reason);
+            }
+            Ok::<_, Error>(())
+        })?;
+        let is_month_first = self
+            .date_clues
+            .check(Kind::Date, Notation::default())
+            .is_err();
+        match is_month_first {
+            true => Err(Error::invalid(
+                "some dates in `true_value` are month first; write them all day first, or as 1971-03-05",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn row(&mut self, row: &Row, asked: &ByQuestion<Value>) -> Result<(), String> {
+        row.fault.map_or(Ok(()), |fault| Err(fault.to_string()))?;
+        let correct = tidy(row.cell(2));
+        if is_placeholder(&correct) && row.cell(3).is_empty() {
+            return Ok(());
+        }
+        let key = (
+            unwrap_code(&tidy(unescape_formula(row.cell(0)))).to_owned(),
+            tidy(row.cell(1)).into_owned(),
+        );
+        let value = asked
+            .get(&key)
+            .ok_or("this farmer and field are not on your call sheet")?;
+        let true_value = self.true_value(row, &key.1);
+        let differs = true_value
+            .as_ref()
+            .map(|truth| !truth.matches(value, self.fields[key.1.as_str()].0));
+        let outcome = match (self.is_right(&correct), differs) {
+            _ if NOT_REACHED.contains(&keyword(&correct).as_str()) => "not_reached",
+            (Some(true), Some(true)) => {
+                return Err("the value is marked right, yet another true value is given".into());
+            }
+            (Some(true), _) => "right",
+            (Some(false), _) => "wrong",
+            (None, Some(differs)) if is_placeholder(&correct) => {
+                if differs {
+                    "wrong"
+                } else {
+                    "right"
+                }
+            }
+            (None, _) => return Err("`correct` must be yes, no or not reached".into()),
+        };
+        let reply = Reply {
+            row: row.number,
+            outcome,
+            true_value: true_value.filter(|_| outcome == "wrong"),
+        };
+        match self.replies.get(&key) {
+            Some(earlier)
+                if (earlier.outcome, &earlier.true_value) != (reply.outcome, &reply.true_value) =>
+            {
+                Err(format!(
+                    "row {} gives another answer to the same question",
+                    earlier.row
+                ))
+            }
+            _ => Ok(drop(self.replies.insert(key, reply))),
+        }
+    }
+
+    fn is_right(&self, correct: &str) -> Option<bool> {
+        match (
+            keyword(correct).as_str(),
+            self.yes_or_no.read(correct, &self.context),
+        ) {
+            ("right" | "correct" | "ok" | "ଠିକ" | "ଠିକ୍", _) => Some(true),
+            ("wrong" | "incorrect" | "ଭୁଲ" | "ଭୁଲ୍", _) => Some(false),
+            (_, Ok(Reading::Value(Value::Boolean(yes)))) => Some(yes),
+            _ => None,
+        }
+    }
+
+    fn true_value(&mut self, row: &Row, field: &str) -> Option<Value> {
+        let (reader, written) = (&self.fields[field].1, unescape_formula(row.cell(3)));
+        if reader.kind() == Kind::Date {
+            self.date_clues.observe(Kind::Date, written);
+        }
+        match reader
+            .refuse_stray_aadhaar(written)
+            .and_then(|()| reader.read(written, &self.context))
+        {
+            Ok(Reading::Blank) => None,
+            Ok(Reading::Value(value)) => Some(value),
+            Ok(Reading::Secret(number)) => {
+                self.sealed.push(self.vault.seal(&number));
+                self.sealed.last().map(|sealed| Value::Secret(sealed.token))
+            }
+            Err(fault) => {
+                self.problems.set_aside(
+                    row.number,
+                    "true_value",
+                    fault,
+                    if reader.is_secret() { "" } else { written },
+                );
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Hands survey answers to runs.
+
+use chrono::NaiveDate;
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use crate::catalogue::Catalogue;
+use crate::error::Result;
+use crate::truth::Answer;
+use crate::values::{Kind, Value};
+
+/// What a call established about one of a farmer's fields.
+pub struct Finding {
+    pub farmer: String,
+    /// The position in the catalogue.
+    pub field: usize,
+    pub answer: Answer,
+    pub answered_on: NaiveDate,
+}
+
+#[derive(sqlx::FromRow)]
+struct Answered {
+    farmer: String,
+    field: String,
+    kind: Json<Kind>,
+    unit: Option<String>,
+    value: Json<Value>,
+    is_right: bool,
+    true_value: Option<Json<Value>>,
+    answered_on: NaiveDate,
+}
+
+/// The latest answer to each question, from the newest survey and the two years before it, in order of farmer.
+pub async fn findings(
+    connection: &mut PgConnection,
+    catalogue: &Catalogue,
+) -> Result<Vec<Finding>> {
+    let query = sqlx::query_as(
+        "WITH asked AS MATERIALIZED (
+             SELECT id AS survey, key AS field, value -> 'kind' AS kind, value ->> 'unit' AS unit
+             FROM surveys, jsonb_each(fields)
+             WHERE created_at > (SELECT max(created_at) FROM surveys) - interval '2 years')
+         SELECT DISTINCT ON (farmer, field) farmer, field, kind, unit, value, outcome = 'right' AS is_right, true_value, answered_on
+         FROM survey_questions JOIN asked USING (survey, field)
+         WHERE outcome IN ('right', 'wrong') ORDER BY farmer, field, survey DESC",
+    );
+    let answered: Vec<Answered> = query.fetch_all(connection).await?;
+    let finding = |answered: Answered| {
+        let field = catalogue.field_index(&answered.field)?;
+        let now = &catalogue.fields[field].field;
+        let answer = match (answered.is_right, answered.true_value) {
+            (true, _) => Answer::Is(answered.value.0),
+            (false, Some(truth)) => Answer::Is(truth.0),
+            (false, None) => Answer::IsNot(answered.value.0),
+        };
+        // An answer in a unit that the field no longer has would be misread.
+        let is_comparable = (now.kind, &now.unit) == (answered.kind.0, &answered.unit);
+        is_comparable.then_some(Finding {
+            farmer: answered.farmer,
+            field,
+            answer,
+            answered_on: answered.answered_on,
+        })
+    };
+    Ok(answered.into_iter().filter_map(finding).collect())
+}

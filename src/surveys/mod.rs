@@ -1,0 +1,14 @@
+//! Phone surveys: the check on whether confidences are true, and what the next run learns from.
+
+mod answers;
+mod draw;
+mod findings;
+mod report;
+mod statistics;
+mod store;
+
+pub use answers::{AnswersReport, ReturnedSheet};
+pub use draw::{NewSurvey, draw};
+pub use findings::{Finding, findings};
+pub use report::{Caught, SurveyReport, caught_by_threshold, report};
+pub use store::{Survey, list_surveys, sheet, survey};
