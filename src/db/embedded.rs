@@ -1,6 +1,7 @@
 //! Runs the machine's Postgres as a child, on a private Unix socket.
 
 use std::fs::{self, File};
+use std::io::{self, PipeWriter, Seek};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
@@ -33,12 +34,12 @@ const SETTINGS: [&str; 11] = [
     "log_min_error_statement=panic",
 ];
 
-/// Stops Postgres when standard input closes, which it does even if the parent is killed.
+/// Stops Postgres when a pipe from the parent closes, which it does even if the parent is killed.
+/// The pipe comes in as descriptor 1, because a shell's background jobs lose descriptor 0.
 const WATCHDOG: &str = r#"
 scratch=$1; shift
-exec 3<&0
-"$@" & server=$!
-{ read -r _ <&3; kill -INT "$server"; } &
+"$@" >&2 & server=$!
+{ read -r _ <&1; kill -INT "$server"; } &
 wait "$server"
 rm -rf "$scratch"
 "#;
@@ -52,6 +53,7 @@ pub enum Keep<'a> {
 
 pub struct EmbeddedPostgres {
     watchdog: Child,
+    lifeline: Option<PipeWriter>,
     socket_directory: PathBuf,
 }
 
@@ -78,8 +80,8 @@ impl EmbeddedPostgres {
             launcher.create_cluster(&home, &reachable_home)?;
         }
 
-        let log_path = home.join("postgres.log");
-        let log = File::options().create(true).append(true).open(&log_path)?;
+        let mut log = File::options().create(true).read(true).append(true).open(home.join("postgres.log"))?;
+        let (watched_end, lifeline) = io::pipe()?;
         let watchdog = launcher
             .command(Path::new("/bin/sh"))
             .args(["-c", WATCHDOG, "watchdog"])
@@ -90,19 +92,16 @@ impl EmbeddedPostgres {
             .arg("-k")
             .arg(scratch.path())
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
-            .stdin(Stdio::piped())
-            .stdout(log.try_clone()?)
-            .stderr(log)
+            .stdin(Stdio::null())
+            .stdout(watched_end)
+            .stderr(log.try_clone()?)
             // Ctrl-C must reach the service first, which then stops Postgres.
             .process_group(0)
             .spawn()?;
-        let mut postgres = Self {
-            watchdog,
-            socket_directory: scratch.keep(),
-        };
+        let mut postgres = Self { watchdog, lifeline: Some(lifeline), socket_directory: scratch.keep() };
         postgres
             .wait_until_ready(&home.join("data"))
-            .with_context(|| format!("see {}", log_path.display()))?;
+            .with_context(|| last_lines(&mut log))?;
         Ok(postgres)
     }
 
@@ -136,7 +135,7 @@ impl EmbeddedPostgres {
 
 impl Drop for EmbeddedPostgres {
     fn drop(&mut self) {
-        // Waiting closes the watchdog's standard input first.
+        self.lifeline.take();
         let _ = self.watchdog.wait();
     }
 }
@@ -200,6 +199,12 @@ impl Launcher {
         }
         Ok(fs::rename(home.join("new"), home.join("data"))?)
     }
+}
+
+fn last_lines(log: &mut File) -> String {
+    let text = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(5)..].join("\n")
 }
 
 /// Postgres inherits the lock, which so lasts exactly as long as the cluster runs.
