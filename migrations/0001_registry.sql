@@ -129,6 +129,9 @@ CREATE TABLE stale_profiles (
     size    integer GENERATED ALWAYS AS (cardinality(farmers)) STORED
 );
 
+-- Marks live for moments, so compressing them is wasted work.
+ALTER TABLE stale_profiles ALTER farmers SET STORAGE EXTERNAL;
+
 CREATE TABLE api_keys (
     id         bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
     hash       bytea NOT NULL UNIQUE,

@@ -80,7 +80,11 @@ impl EmbeddedPostgres {
             launcher.create_cluster(&home, &reachable_home)?;
         }
 
-        let mut log = File::options().create(true).read(true).append(true).open(home.join("postgres.log"))?;
+        let mut log = File::options()
+            .create(true)
+            .read(true)
+            .append(true)
+            .open(home.join("postgres.log"))?;
         let (watched_end, lifeline) = io::pipe()?;
         let watchdog = launcher
             .command(Path::new("/bin/sh"))
@@ -98,7 +102,11 @@ impl EmbeddedPostgres {
             // Ctrl-C must reach the service first, which then stops Postgres.
             .process_group(0)
             .spawn()?;
-        let mut postgres = Self { watchdog, lifeline: Some(lifeline), socket_directory: scratch.keep() };
+        let mut postgres = Self {
+            watchdog,
+            lifeline: Some(lifeline),
+            socket_directory: scratch.keep(),
+        };
         postgres
             .wait_until_ready(&home.join("data"))
             .with_context(|| last_lines(&mut log))?;
@@ -202,7 +210,10 @@ impl Launcher {
 }
 
 fn last_lines(log: &mut File) -> String {
-    let text = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
+    let text = log
+        .rewind()
+        .and_then(|()| io::read_to_string(log))
+        .unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
     lines[lines.len().saturating_sub(5)..].join("\n")
 }

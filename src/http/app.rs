@@ -6,6 +6,7 @@ use crate::audit::Audit;
 use crate::auth::{self, Caller, KeyHash};
 use crate::db::Batcher;
 use crate::error::{Error, Result};
+use crate::records::{self, Record};
 use crate::registry::Registry;
 use crate::snapshot::Snapshot;
 
@@ -18,6 +19,7 @@ pub struct App {
     pub audit: Audit,
     pub large_uploads: Semaphore,
     admin_key: KeyHash,
+    records: Batcher<String, Vec<Record>>,
     /// Asks the database on every request, so that a revocation holds at once on every replica.
     keys: Batcher<KeyHash, (Option<Caller>, i64)>,
 }
@@ -29,13 +31,28 @@ impl App {
             let pool = pool.clone();
             async move { auth::callers_by_hash(&pool, &hashes).await }
         });
+        let pool = registry.pool.clone();
+        let records = Batcher::spawn(move |farmers: Vec<String>| {
+            let pool = pool.clone();
+            async move { records::of_each(&pool, &farmers).await }
+        });
         Self {
+            records,
             audit: Audit::spawn(registry.pool.clone()),
             large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
             admin_key: auth::hash_key(admin_key),
             keys,
             registry,
         }
+    }
+
+    /// Reads that arrive together share a statement.
+    pub async fn records_of(&self, farmer: &str) -> Result<Vec<Record>> {
+        // Postgres would refuse the whole batch.
+        if farmer.contains('\0') {
+            return Ok(Vec::new());
+        }
+        self.records.submit(farmer.into()).await
     }
 
     pub async fn authenticate(&self, key: &str) -> Result<(Caller, Arc<Snapshot>)> {

@@ -17,9 +17,13 @@ pub fn by_farmer(records: &[Record]) -> impl Iterator<Item = &[Record]> {
     records.chunk_by(|a, b| a.farmer == b.farmer)
 }
 
-pub async fn of_farmer(db: impl PgExecutor<'_>, farmer: &str) -> Result<Vec<Record>> {
-    let query = "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = $1";
-    Ok(sqlx::query_as(query).bind(farmer).fetch_all(db).await?)
+/// Each farmer's records, in the order asked for.
+pub async fn of_each(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Vec<Record>>> {
+    let records = of_farmers(db, farmers).await?;
+    Ok(farmers
+        .iter()
+        .map(|farmer| belonging_to(&records, farmer).unwrap_or_default().to_vec())
+        .collect())
 }
 
 /// In order of farmer.

@@ -11,7 +11,7 @@ use super::point::Point;
 use crate::values::{Field, Value};
 
 /// With this many records, a source's trust is known to about half a percentage point.
-const RECORDS_SAMPLED_PER_SOURCE: f64 = 6000.0;
+const RECORDS_SAMPLED_PER_SOURCE: f64 = 5000.0;
 
 pub trait Evidence: Sync {
     /// Sorted by name.

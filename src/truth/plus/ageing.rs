@@ -1,52 +1,50 @@
 //! Decides whether a field's values go out of date.
+//!
+//! If they do, two sources disagree more often when either claim is old. The test compares claims
+//! within each pair of sources, so a source that is both old and careless proves nothing.
+
+use std::collections::BTreeMap;
 
 use super::shape::Shape;
-use super::story::Story;
-use crate::truth::scores::against_none;
 
 /// In standard errors. High, since every one of about ninety fields is tested.
-const CONVINCING: f64 = 3.5;
+const CONVINCING: f64 = 4.0;
 
 #[derive(Clone, Copy, Default)]
 struct Moments {
-    claims: f64,
+    pairs: f64,
     age: f64,
     age_squared: f64,
-    wrong: f64,
-    wrong_squared: f64,
-    age_by_wrong: f64,
+    disagreements: f64,
+    age_of_disagreements: f64,
 }
 
-/// How much likelier a claim is to be wrong for each year of age, if it clearly is.
-///
-/// Ages are compared within each source, so an old and careless source proves nothing.
-pub fn yearly_rise_in_mistakes(
-    story: &Story,
-    patterns: &[(Shape, f64)],
-    sources: usize,
-) -> Option<f64> {
-    let mut by_source = vec![Moments::default(); sources];
+/// How much likelier a disagreement is for each year of age, if it clearly is.
+pub fn yearly_rise_in_disagreement(patterns: &[(Shape, f64)]) -> Option<f64> {
+    let mut by_sources = BTreeMap::<_, Moments>::new();
     for (shape, count) in patterns {
-        let confidence = against_none(&story.log_odds(shape));
-        for voice in &shape.voices {
-            let (age, wrong) = (f64::from(voice.age), 1.0 - confidence[voice.candidate()]);
-            let moments = &mut by_source[voice.source as usize];
-            moments.claims += count;
+        // Pairs that share no voice, so that they count as separate evidence.
+        for pair in shape.voices.chunks_exact(2) {
+            let age = f64::from(pair[0].age.max(pair[1].age));
+            let disagree = f64::from(pair[0].candidate() != pair[1].candidate());
+            let moments = by_sources
+                .entry((pair[0].source, pair[1].source))
+                .or_default();
+            moments.pairs += count;
             moments.age += count * age;
             moments.age_squared += count * age * age;
-            moments.wrong += count * wrong;
-            moments.wrong_squared += count * wrong * wrong;
-            moments.age_by_wrong += count * age * wrong;
+            moments.disagreements += count * disagree;
+            moments.age_of_disagreements += count * age * disagree;
         }
     }
-    let (mut covariance, mut age_variance, mut noise) = (0.0, 0.0, 0.0);
-    for source in by_source.iter().filter(|moments| moments.claims > 1.0) {
-        let ages = source.age_squared - source.age * source.age / source.claims;
-        let wrongs = source.wrong_squared - source.wrong * source.wrong / source.claims;
-        covariance += source.age_by_wrong - source.age * source.wrong / source.claims;
-        age_variance += ages;
-        noise += ages * wrongs / source.claims;
+    let (mut covariance, mut age_spread, mut noise) = (0.0, 0.0, 0.0);
+    for moments in by_sources.values() {
+        let ages = moments.age_squared - moments.age * moments.age / moments.pairs;
+        let rate = moments.disagreements / moments.pairs;
+        covariance += moments.age_of_disagreements - moments.age * rate;
+        age_spread += ages;
+        noise += ages * rate * (1.0 - rate);
     }
     (noise > 1.0 && covariance > CONVINCING * noise.sqrt())
-        .then(|| (covariance / age_variance).min(0.5))
+        .then(|| (covariance / age_spread).min(0.5))
 }

@@ -175,9 +175,9 @@ impl Logit<'_> {
         chances.push((1.0 - chances.iter().sum::<f64>()).max(0.0));
         let allowed =
             |hypothesis: usize| chances[hypothesis] * f64::from(example.allowed[hypothesis]);
-        // The floor bounds the pull of one mistaken answer.
+        // Rounding can leave "none of them" no chance at all.
         let of_answer = (0..chances.len()).map(allowed).sum::<f64>();
-        let floored = of_answer + 1e-6;
+        let floored = of_answer + 1e-13;
         if let Some(gradient) = gradient {
             self.each_feature(
                 &example.shape,

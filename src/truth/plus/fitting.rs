@@ -17,10 +17,12 @@ use crate::values::Field;
 
 /// Enough for rough trust, against which copying and ageing can be judged.
 const OPENING_ROUNDS: u32 = 5;
+/// Enough to show whether a suspect's copying rate holds up.
+const TRIAL_ROUNDS: u32 = 4;
 const MAX_ROUNDS: u32 = 60;
-/// A field has converged when a round moves no accuracy or copying rate by more than this.
+/// A field has converged when a round moves no accuracy by more than this.
 const SETTLED: f64 = 0.001;
-const FIRST_COPY_RATE: f64 = 0.5;
+const FIRST_COPY_RATE: f64 = 0.7;
 /// A suspect whose fitted rate is lower is cleared, and a declared pair is held at it.
 const LEAST_COPY_RATE: f64 = 0.3;
 /// Imagined claims that pull a field's copying rate towards the pair's overall rate.
@@ -49,15 +51,17 @@ pub fn fit(evidence: &dyn Evidence, lineage: &[Lineage]) -> Fit {
     );
     let mut pairs = suspects(&overlaps, &fields, &sources, lineage);
     fields.par_iter_mut().for_each(FieldFit::consider_ages);
-    loop {
+    while !pairs.is_empty() {
         fields.iter_mut().for_each(|field| field.adopt(&pairs));
-        iterate(&mut fields, &mut pairs, MAX_ROUNDS);
+        iterate(&mut fields, &mut pairs, TRIAL_ROUNDS);
         let suspected = pairs.len();
         pairs.retain(|pair| pair.declared || pair.link.rate >= LEAST_COPY_RATE);
         if pairs.len() == suspected {
             break;
         }
     }
+    fields.iter_mut().for_each(|field| field.adopt(&pairs));
+    iterate(&mut fields, &mut pairs, MAX_ROUNDS);
 
     let calibrated = fields
         .into_par_iter()
@@ -99,16 +103,8 @@ impl FieldFit {
                 }
             }
         });
-        let story = Story::new(&lexicon, field.kind, sources);
         Self {
-            model: Plus {
-                lexicon,
-                newest,
-                story,
-                calibration: None,
-                rounds: 0,
-                converged: false,
-            },
+            model: Plus::new(lexicon, field.kind, sources, newest),
             patterns: ageless.into_sorted(),
             aged_patterns: aged.into_sorted(),
             reach,
@@ -118,9 +114,7 @@ impl FieldFit {
 
     fn consider_ages(&mut self) {
         let aged = std::mem::take(&mut self.aged_patterns);
-        if let Some(rise) =
-            ageing::yearly_rise_in_mistakes(&self.model.story, &aged, self.reach.len())
-        {
+        if let Some(rise) = ageing::yearly_rise_in_disagreement(&aged) {
             self.model.story.yearly_change = rise;
             self.patterns = aged;
         }
@@ -133,7 +127,7 @@ impl FieldFit {
 
     fn step(&mut self, pairs: &[Pair], standings: &[f64]) {
         let story = &mut self.model.story;
-        let before = parameters(story, standings.len());
+        let before = accuracies(story, standings.len());
         self.findings = round::run(story, &self.patterns, standings);
         for ((link, pair), (copied, chances)) in
             story.links.iter_mut().zip(pairs).zip(&self.findings.copies)
@@ -142,7 +136,7 @@ impl FieldFit {
                 (copied + COPY_PRIOR_WEIGHT * pair.link.rate) / (chances + COPY_PRIOR_WEIGHT),
             );
         }
-        let after = parameters(story, standings.len());
+        let after = accuracies(story, standings.len());
         self.model.rounds += 1;
         self.model.converged = before
             .iter()
@@ -151,10 +145,9 @@ impl FieldFit {
     }
 }
 
-fn parameters(story: &Story, sources: usize) -> Vec<f64> {
-    let accuracies = (0..sources as SourceId).map(|source| story.accuracy(source));
-    accuracies
-        .chain(story.links.iter().map(|link| link.rate))
+fn accuracies(story: &Story, sources: usize) -> Vec<f64> {
+    (0..sources as SourceId)
+        .map(|source| story.accuracy(source))
         .collect()
 }
 

@@ -139,7 +139,19 @@ impl Lexicon {
         match class {
             RAREST => 1.0 / (UNSEEN_PER_SEEN * f64::from(self.distinct[RAREST].max(50))),
             FIRST_COMMON.. => 1.0,
+            _ if class == usize::from(NEW_YEARS_DAY) => {
+                1.0 / f64::from(self.distinct[class].max(50))
+            }
             _ => 1.0 / f64::from(self.distinct[class].max(1)),
+        }
+    }
+
+    /// How likely the truth is taken to be in a class before anything is learned; not normalised.
+    pub fn first_weight(&self, class: usize) -> f64 {
+        match class {
+            RAREST | FIRST_COMMON.. => 1.0,
+            _ if class == usize::from(NEW_YEARS_DAY) => 0.05,
+            _ => f64::from(self.distinct[class]).clamp(0.001, 1.0),
         }
     }
 

@@ -9,6 +9,7 @@ mod copying;
 mod fitting;
 mod labels;
 mod lexicon;
+mod memo;
 mod mistakes;
 mod open;
 mod round;
@@ -23,6 +24,7 @@ use super::scores::{Scores, Workings, against_none};
 use crate::values::Kind;
 use calibration::Calibration;
 use lexicon::Lexicon;
+use memo::Memo;
 use shape::Shape;
 use story::Story;
 
@@ -40,31 +42,44 @@ pub struct Plus {
     calibration: Option<Calibration>,
     pub rounds: u32,
     pub converged: bool,
+    /// Nothing is scored until the fit is complete, so this never holds a stale score.
+    #[serde(skip)]
+    memo: Memo,
 }
 
 impl Plus {
     pub fn untrained() -> Self {
-        let lexicon = Lexicon::default();
         Self {
-            story: Story::new(&lexicon, Kind::Text, 0),
+            converged: true,
+            ..Self::new(Lexicon::default(), Kind::Text, 0, None)
+        }
+    }
+
+    fn new(lexicon: Lexicon, kind: Kind, sources: usize, newest: Option<NaiveDate>) -> Self {
+        let story = Story::new(&lexicon, kind, sources);
+        Self {
             lexicon,
-            newest: None,
+            newest,
+            story,
             calibration: None,
             rounds: 0,
-            converged: true,
+            converged: false,
+            memo: Memo::default(),
         }
     }
 
     pub fn score(&self, point: &Point) -> Scores {
         let shape = self.shape(point);
-        let mut score = self.story.log_odds(&shape);
-        if let Some(calibration) = &self.calibration {
-            calibration.adjust(&shape, &mut score);
-        }
-        Scores {
-            confidence: against_none(&score),
-            score,
-        }
+        self.memo.scores(&shape, || {
+            let mut score = self.story.log_odds(&shape);
+            if let Some(calibration) = &self.calibration {
+                calibration.adjust(&shape, &mut score);
+            }
+            Scores {
+                confidence: against_none(&score),
+                score,
+            }
+        })
     }
 
     pub fn explain(&self, point: &Point) -> Vec<Workings> {

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::Lexicon;
+use super::lexicon::{FIRST_COMMON, Lexicon, RAREST};
 use super::mistakes::{Case, Chance, FIRST_ACCURACY, Mistakes, PerHypothesis, smoothed};
 use super::shape::Shape;
 use crate::truth::point::SourceId;
@@ -18,6 +18,7 @@ const FIRST_HABITS: ByNearness = [0.1, 0.2, 0.7];
 const ONLY_UNRELATED: ByNearness = [0.0, 0.0, 1.0];
 /// Imagined mistakes that pull a source's habits towards the field's.
 const HABIT_PRIOR_WEIGHT: f64 = 20.0;
+const DIFFICULTY_PRIOR_WEIGHT: f64 = 20.0;
 /// Below this, the fit could explain any agreement as one shared mistake.
 const LEAST_NOVELTY: f64 = 1.0;
 /// How often two slips of one truth are near each other too.
@@ -43,6 +44,11 @@ pub struct Open {
 struct ValueClass {
     /// The share of the class that one value has.
     within: f64,
+    /// The class's share of truths before anything is learned.
+    first_share: f64,
+    /// Scales every source's rate of mistakes when the truth is of this class. A careless default
+    /// answer is no mistake where the default is true.
+    difficulty: f64,
     /// The chance that the truth is one particular value of this class.
     as_truth: f64,
     /// The chance that a mistake of each sort is that value.
@@ -54,6 +60,8 @@ pub struct Counts {
     /// By sort of mistake, then by class.
     mistakes: [Vec<f64>; 3],
     habits: Vec<ByNearness>,
+    /// By the truth's class: the mistakes made, and those that the sources' accuracies predict.
+    difficulty: Vec<[f64; 2]>,
     /// Among mistakes that could have repeated an earlier one: how many were new, and how many not.
     observed: [f64; 2],
     expected: [f64; 2],
@@ -79,8 +87,13 @@ impl Open {
             Kind::Date | Kind::Set => 40.0,
             _ => 200.0,
         };
+        let weights: f64 = (0..lexicon.classes())
+            .map(|class| lexicon.first_weight(class))
+            .sum();
         let class = |class| ValueClass {
             within: lexicon.share_within(class),
+            first_share: lexicon.first_weight(class) / weights,
+            difficulty: 1.0,
             as_truth: 0.0,
             as_mistake: [0.0; 3],
         };
@@ -189,9 +202,13 @@ impl Mistakes for Open {
 
     fn chance(&self, case: Case) -> Chance {
         let slot = self.slot(case.voice.source);
+        let difficulty = Self::truth(case).map_or(1.0, |truth| {
+            self.classes[case.shape.class(truth)].difficulty
+        });
+        let wrong = ((1.0 - self.accuracies[slot]) * difficulty).min(0.99);
         if case.hypothesis == case.voice.candidate() {
             return Chance {
-                fresh: self.accuracies[slot],
+                fresh: 1.0 - wrong,
                 stale: 0.0,
             };
         }
@@ -200,7 +217,7 @@ impl Mistakes for Open {
             causes.total() / causes.divisor
         };
         Chance {
-            fresh: (1.0 - self.accuracies[slot]) * chance_with(self.habits[slot]),
+            fresh: wrong * chance_with(self.habits[slot]),
             stale: if case.voice.age > 0 {
                 chance_with(ONLY_UNRELATED)
             } else {
@@ -219,6 +236,7 @@ impl Mistakes for Open {
             mistakes: std::array::from_fn(|_| by_class.clone()),
             truths: by_class,
             habits: vec![[0.0; 3]; self.habits.len()],
+            difficulty: vec![[DIFFICULTY_PRIOR_WEIGHT; 2]; self.classes.len()],
             observed: [1.0; 2],
             expected: [1.0; 2],
         }
@@ -241,10 +259,18 @@ impl Mistakes for Open {
     }
 
     fn count_claim(&self, counts: &mut Counts, case: Case, weights: Chance) {
-        if case.hypothesis == case.voice.candidate() {
+        let (slot, is_right) = (
+            self.slot(case.voice.source),
+            case.hypothesis == case.voice.candidate(),
+        );
+        if let Some(truth) = Self::truth(case) {
+            let [made, predicted] = &mut counts.difficulty[pooled(case.shape.class(truth))];
+            *made += weights.fresh * f64::from(!is_right);
+            *predicted += weights.fresh * (1.0 - self.accuracies[slot]);
+        }
+        if is_right {
             return;
         }
-        let slot = self.slot(case.voice.source);
         let new = self.count_mistake(
             counts,
             case,
@@ -280,13 +306,22 @@ impl Mistakes for Open {
         self.novelty = (self.novelty * new / repeated).clamp(LEAST_NOVELTY, 1e4);
 
         let classes = self.classes.len() as f64;
-        let truths = smoothed(&counts.truths, classes, |_| 1.0 / classes);
+        let truths = smoothed(&counts.truths, classes, |class| {
+            self.classes[class].first_share
+        });
         let mistakes = counts
             .mistakes
             .map(|by_class| smoothed(&by_class, 2.0 * classes, |class| truths[class]));
         for (index, class) in self.classes.iter_mut().enumerate() {
+            let [made, predicted] = counts.difficulty[pooled(index)];
+            class.difficulty = made / predicted;
             class.as_truth = truths[index] * class.within;
             class.as_mistake = std::array::from_fn(|sort| mistakes[sort][index] * class.within);
         }
     }
+}
+
+/// Only common values have a difficulty of their own.
+fn pooled(class: usize) -> usize {
+    if class < FIRST_COMMON { RAREST } else { class }
 }

@@ -9,6 +9,8 @@ use crate::values::{Nearness, nearness};
 
 /// Older claims count as this many years old.
 const OLDEST: i64 = 15;
+pub const MOST_PACKED_CANDIDATES: usize = 2;
+const MOST_PACKED_VOICES: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Voice {
@@ -70,6 +72,27 @@ impl Shape {
         let mut shape = self.clone();
         shape.voices.iter_mut().for_each(|voice| voice.age = 0);
         shape
+    }
+
+    /// The whole shape as one number, if it is small enough.
+    pub fn packed(&self) -> Option<u128> {
+        if self.candidates() > MOST_PACKED_CANDIDATES || self.voices.len() > MOST_PACKED_VOICES {
+            return None;
+        }
+        let mut packed = 1;
+        for voice in &self.voices {
+            let source = u8::try_from(voice.source).ok()?;
+            packed = packed << 13
+                | u128::from(source) << 5
+                | u128::from(voice.age) << 1
+                | u128::from(voice.candidate);
+        }
+        for (candidate, rival) in [(0, 1), (1, 0)] {
+            let class = self.classes.get(candidate).copied().unwrap_or(0);
+            packed =
+                packed << 10 | u128::from(class) << 2 | self.nearness(candidate, rival) as u128;
+        }
+        Some(packed)
     }
 
     pub fn candidates(&self) -> usize {

@@ -1,0 +1,15 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /pramana
+COPY . .
+RUN cargo build --release --locked
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --system --create-home pramana
+COPY --from=build /pramana/target/release/pramana /usr/local/bin/
+USER pramana
+EXPOSE 8080
+ENTRYPOINT ["pramana"]
+CMD ["serve", "--listen", "0.0.0.0:8080"]

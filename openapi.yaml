@@ -1,0 +1,3640 @@
+openapi: 3.1.0
+info:
+  title: Pramana
+  description: Golden records for farmers, with the probability that each value is true.
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+  version: 0.1.0
+paths:
+  /health/live:
+    get:
+      tags:
+      - Health
+      summary: Whether the process is up
+      operationId: live
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security: []
+  /health/ready:
+    get:
+      tags:
+      - Health
+      summary: Whether the service can reach its database
+      operationId: ready
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security: []
+  /v1/audit:
+    get:
+      tags:
+      - Audit
+      summary: List the audit log, newest first
+      operationId: list_audit
+      parameters:
+      - name: farmer
+        in: query
+        description: Only reads of this farmer, and downloads, which may have covered them.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_AuditEntry'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/catalogue/default:
+    post:
+      tags:
+      - Catalogue
+      summary: Install the default catalogue
+      description: Adds each default field that is not yet defined, and lists those that it added.
+      operationId: install_default_catalogue
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ListedField'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/exports/flags.csv:
+    get:
+      tags:
+      - Exports
+      summary: Download the flags, one row for each flagged value
+      operationId: download_flags
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code, at any level.
+        required: false
+        schema:
+          type: string
+      - name: field
+        in: query
+        description: Only farmers for whom this field is flagged.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/exports/golden.csv:
+    get:
+      tags:
+      - Exports
+      summary: Download the farmers' own golden values
+      operationId: download_golden
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code, at any level.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/exports/links.csv:
+    get:
+      tags:
+      - Exports
+      summary: Download which farmer each source record belongs to
+      operationId: download_links
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code, at any level.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/exports/plots.csv:
+    get:
+      tags:
+      - Exports
+      summary: Download the golden values of plots and seasons
+      operationId: download_plots
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code, at any level.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}:
+    get:
+      tags:
+      - Farmers
+      summary: Show a farmer's golden record
+      operationId: get_farmer
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoldenRecord'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/fields/{field}:
+    get:
+      tags:
+      - Farmers
+      summary: 'Explain one value: every candidate, who said it, and why it scores as it does'
+      operationId: explain_value
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: field
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: plot
+        in: query
+        description: The plot's `id`, from the golden record.
+        required: false
+        schema:
+          type: string
+      - name: year
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/CropYear'
+      - name: season
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/Season'
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Explanation'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/records:
+    get:
+      tags:
+      - Farmers
+      summary: List a farmer's source records as they were sent, with their earlier versions
+      operationId: list_records
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_RecordVersion'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/fields:
+    get:
+      tags:
+      - Catalogue
+      summary: List fields, by name
+      operationId: list_fields
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ListedField'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/fields/{name}:
+    get:
+      tags:
+      - Catalogue
+      summary: Show a field
+      operationId: get_field
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Field'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Catalogue
+      summary: Create or replace a field
+      description: Stored records are read by the new definition at once. A change that would misread them is refused.
+      operationId: put_field
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Field'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Field'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/fields/{name}/threshold-preview:
+    get:
+      tags:
+      - Surveys
+      summary: Show what a threshold would flag and catch
+      operationId: preview_threshold
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: threshold
+        in: query
+        description: Taken to the nearest hundredth. By default, the field's own.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ThresholdPreview'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/flags:
+    get:
+      tags:
+      - Farmers
+      summary: List farmers with doubtful or missing values, by place and then by id
+      description: The list is empty until a run is published.
+      operationId: list_flags
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code, at any level.
+        required: false
+        schema:
+          type: string
+      - name: field
+        in: query
+        description: Only farmers for whom this field is flagged.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Flagged'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/keys:
+    get:
+      tags:
+      - Keys
+      summary: List keys, newest first
+      operationId: list_keys
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Key'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Keys
+      summary: Make an API key
+      description: The answer is the only time that the key is shown.
+      operationId: create_key
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewKey'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedKey'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/keys/{id}:
+    delete:
+      tags:
+      - Keys
+      summary: Revoke a key, from the next request on
+      operationId: revoke_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/lineage:
+    get:
+      tags:
+      - Runs
+      summary: List the rulings on which sources copy which
+      operationId: list_lineage
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Lineage'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/lineage/{copier}/{original}:
+    put:
+      tags:
+      - Runs
+      summary: Declare or dismiss that one source copies another
+      description: The next run follows the ruling, whatever the data suggests.
+      operationId: put_lineage
+      parameters:
+      - name: copier
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: original
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Ruling'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Lineage'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Runs
+      summary: Withdraw a ruling, and leave the pair to the data
+      operationId: delete_lineage
+      parameters:
+      - name: copier
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: original
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/loads/{id}:
+    get:
+      tags:
+      - Loads
+      summary: Show a load's status and counts
+      operationId: get_load
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Load'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/loads/{id}/problems.csv:
+    get:
+      tags:
+      - Loads
+      summary: Download a load's rejected rows and set-aside cells
+      operationId: download_problems
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/loads/{id}/rollback:
+    post:
+      tags:
+      - Loads
+      summary: Roll a load back
+      description: Refused if a later load has changed any of the same records; roll that one back first.
+      operationId: roll_back_load
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Load'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/lookups:
+    post:
+      tags:
+      - Farmers
+      summary: Find farmers by mobile number, Aadhaar number or a source's record id
+      description: Lists everyone for whom any source gives the number, since families share phones.
+      operationId: look_up
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Lookup'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_GoldenRecord'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/mapping-suggestions:
+    post:
+      tags:
+      - Loads
+      summary: Suggest a mapping from a sample file
+      description: Takes any format that a load does, reads its first 300 rows, and stores nothing.
+      operationId: suggest_mapping
+      parameters:
+      - name: sheet
+        in: query
+        description: The sheet of a workbook.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suggestion'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/places:
+    get:
+      tags:
+      - Catalogue
+      summary: List places, by code
+      operationId: list_places
+      parameters:
+      - name: parent
+        in: query
+        description: Only the places directly inside the one with this code.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Place'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Catalogue
+      summary: Add or update places
+      description: |-
+        Takes a table with the columns `code`, `level`, `name`, `parent` and optionally `local_name`,
+        or a file of the Local Government Directory.
+      operationId: load_places
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlacesReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/runs:
+    get:
+      tags:
+      - Runs
+      summary: List runs, newest first
+      operationId: list_runs
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Run'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Runs
+      summary: Start a run
+      description: It is queued; poll it until its status is `published` or `failed`.
+      operationId: request_run
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/NewRun'
+              - type: 'null'
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/runs/{id}:
+    get:
+      tags:
+      - Runs
+      summary: Show a run's progress and, once it is published, its report
+      operationId: get_run
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/runs/{id}/republication:
+    post:
+      tags:
+      - Runs
+      summary: Publish an earlier run's model again
+      description: Queues a new run that scores today's records with it.
+      operationId: republish_run
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/settings:
+    get:
+      tags:
+      - Catalogue
+      summary: Show the settings
+      operationId: get_settings
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Settings'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Catalogue
+      summary: Change settings
+      description: Those that the body leaves out stay as they are.
+      operationId: put_settings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Settings'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Settings'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources:
+    get:
+      tags:
+      - Catalogue
+      summary: List sources, by name
+      operationId: list_sources
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ListedSource'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}:
+    get:
+      tags:
+      - Catalogue
+      summary: Show a source's mapping
+      operationId: get_source
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Catalogue
+      summary: Create or replace a source
+      description: Its stored records are read by the new mapping at once. A newly mapped column needs a new upload.
+      operationId: put_source
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Source'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}/loads:
+    get:
+      tags:
+      - Loads
+      summary: List a source's loads, newest first
+      operationId: list_loads
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Load'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}/records:
+    post:
+      tags:
+      - Loads
+      summary: Load a source's records
+      description: |-
+        Takes one record or a whole export, gzipped or not, and answers once it is durable. A load is
+        all or nothing, and sending it again changes nothing.
+      operationId: load_records
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: dry_run
+        in: query
+        description: Report what would happen, and change nothing.
+        required: false
+        schema:
+          type: boolean
+      - name: snapshot
+        in: query
+        description: 'The file holds all of the source''s records: retire those that it lacks.'
+        required: false
+        schema:
+          type: boolean
+      - name: confirm
+        in: query
+        description: Lets a snapshot retire an unusual share of the records.
+        required: false
+        schema:
+          type: boolean
+      - name: as_of
+        in: query
+        description: The export's date, for a source whose rows have none. An export older than the last is refused.
+        required: false
+        schema:
+          type: string
+          format: date
+      - name: allow_missing
+        in: query
+        description: Read a mapped column that the file lacks as blank.
+        required: false
+        schema:
+          type: boolean
+      - name: dates
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - day-first
+          - month-first
+      - name: decimals
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - point
+          - comma
+      - name: sheet
+        in: query
+        description: The sheet of a workbook; by default, the one that has the source's columns.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema:
+              type: string
+          application/x-ndjson:
+            schema:
+              type: string
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Load'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}/suspects.csv:
+    get:
+      tags:
+      - Exports
+      summary: Download the values that a source probably has wrong, to send back to its department
+      description: |-
+        The likelier value is withheld for sensitive fields. It comes from other departments, so a
+        source's own key cannot fetch this.
+      operationId: download_suspects
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}/trust:
+    get:
+      tags:
+      - Runs
+      summary: Show a source's trust per field, run by run
+      operationId: list_trust
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SourceTrust'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/sources/{name}/unknown-spellings:
+    get:
+      tags:
+      - Loads
+      summary: List the stored spellings that the mapping does not know, commonest first
+      operationId: list_unknown_spellings
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_UnknownSpelling'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/surveys:
+    get:
+      tags:
+      - Surveys
+      summary: List surveys, newest first
+      operationId: list_surveys
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Survey'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Surveys
+      summary: Draw a phone survey, stratified by district and confidence
+      operationId: draw_survey
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSurvey'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Survey'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/surveys/{id}:
+    get:
+      tags:
+      - Surveys
+      summary: Show a survey's progress
+      operationId: get_survey
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Survey'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/surveys/{id}/answers:
+    post:
+      tags:
+      - Surveys
+      summary: Send back all or part of the call sheet
+      description: '`correct` is yes, no or not reached; after a no, `true_value` may give the right value.'
+      operationId: record_answers
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AnswersReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/surveys/{id}/report:
+    get:
+      tags:
+      - Surveys
+      summary: Show how the confidences compare with the answers
+      operationId: get_survey_report
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SurveyReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/surveys/{id}/sheet.csv:
+    get:
+      tags:
+      - Surveys
+      summary: Download the call sheet for the caller's area
+      operationId: download_sheet
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+components:
+  schemas:
+    AnswersReport:
+      type: object
+      required:
+      - accepted
+      - rejected
+      - problems
+      properties:
+        accepted:
+          type: integer
+          format: int64
+          description: Rows with an answer. Rows left blank count as neither, and can be sent later.
+          minimum: 0
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/Problem'
+          description: The first thousand.
+        rejected:
+          type: integer
+          format: int64
+          minimum: 0
+    AuditEntry:
+      type: object
+      required:
+      - id
+      - at
+      - actor
+      - action
+      properties:
+        action:
+          type: string
+        actor:
+          type: string
+        at:
+          type: string
+          format: date-time
+        detail:
+          type:
+          - string
+          - 'null'
+        farmer:
+          type:
+          - string
+          - 'null'
+          description: Null for a change to the registry, and for a download, which covers all that `detail` says.
+        id:
+          type: integer
+          format: int64
+    CalibrationReport:
+      type: object
+      description: How a field's confidences fared against verified answers that they were not fitted to.
+      required:
+      - answers
+      - loss_before
+      - loss_after
+      - adjusted
+      properties:
+        adjusted:
+          type: boolean
+          description: False when the answers showed no clear need to adjust.
+        answers:
+          type: integer
+          minimum: 0
+        loss_after:
+          type: number
+          format: double
+        loss_before:
+          type: number
+          format: double
+          description: Mean negative log-probability of the answers, without and with the adjustment.
+    Candidate:
+      type: object
+      required:
+      - value
+      - confidence
+      - score
+      - prior
+      - calibration
+      - claims
+      - contributions
+      properties:
+        calibration:
+          type: number
+          format: double
+          description: The adjustment that phone surveys call for.
+        claims:
+          type: array
+          items:
+            $ref: '#/components/schemas/Statement'
+          description: Who gives this value.
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        contributions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Contribution'
+          description: What each source adds to the score, or takes from it.
+        prior:
+          type: number
+          format: double
+          description: 'The part that no single source accounts for: mainly how common the value is.'
+        score:
+          type: number
+          format: double
+          description: The sum of `prior`, `calibration` and every contribution's `amount`.
+        value:
+          $ref: '#/components/schemas/Served'
+    Caught:
+      type: object
+      description: What a threshold would have done to the values that the latest survey of a field checked.
+      required:
+      - survey
+      - answers
+      - share_flagged
+      properties:
+        answers:
+          type: integer
+          minimum: 0
+        share_flagged:
+          type: number
+          format: double
+        share_of_mistakes_caught:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null if no value was wrong.
+        survey:
+          type: integer
+          format: int64
+    Column:
+      type: object
+      required:
+      - field
+      properties:
+        codes:
+          type: object
+          description: The source's own codes, each with the value that it stands for.
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        field:
+          type: string
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+            description: For a column that is about one season only, such as `Kharif crop`.
+          - type: 'null'
+        unit:
+          type:
+          - string
+          - 'null'
+          description: The unit of numbers written without one; by default, the field's.
+        within:
+          type: array
+          items:
+            type: string
+          description: |-
+            For a place given by name: columns that name the places around it. By default, those mapped
+            to place fields of a higher `level`.
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: For a column that is about one year only, such as `Crop 2026-27`.
+          - type: 'null'
+      additionalProperties: false
+    Comparison:
+      type: object
+      description: How the run's model differs from TruthFinder with Odisha's settings, on the fitted sample.
+      required:
+      - values
+      - different_winner
+      - flagged_only_here
+      - flagged_only_by_truthfinder
+      properties:
+        different_winner:
+          type: integer
+          format: int64
+          minimum: 0
+        flagged_only_by_truthfinder:
+          type: integer
+          format: int64
+          minimum: 0
+        flagged_only_here:
+          type: integer
+          format: int64
+          minimum: 0
+        values:
+          type: integer
+          format: int64
+          minimum: 0
+    Confidence:
+      type: number
+      format: double
+      description: A probability to four decimal places. Flags are decided on this, so they agree with what is shown.
+      example: 0.9731
+    Contribution:
+      type: object
+      required:
+      - source
+      - agrees
+      - amount
+      - discounted
+      properties:
+        agrees:
+          type: boolean
+          description: Whether the source gives this candidate, or another.
+        amount:
+          type: number
+          format: double
+        copied_from:
+          type:
+          - string
+          - 'null'
+        discounted:
+          type: number
+          format: double
+          description: What the source would have added on top, had it not repeated `copied_from`.
+        source:
+          type: string
+    Copying:
+      type: object
+      description: A source that is taken to copy another, with the evidence.
+      required:
+      - copier
+      - original
+      - declared
+      - rate
+      - compared
+      - shared_mistakes
+      - expected_by_chance
+      properties:
+        compared:
+          type: integer
+          format: int64
+          description: Sampled points at which the original gave a rare value and the copier also spoke.
+          minimum: 0
+        copier:
+          type: string
+          description: Unless it was declared, the source with fewer records is taken to be the copier.
+        declared:
+          type: boolean
+          description: Whether an admin declared the pair.
+        expected_by_chance:
+          type: integer
+          format: int64
+          description: How many such repeats two independent sources would have.
+          minimum: 0
+        original:
+          type: string
+        rate:
+          type: number
+          format: double
+          description: The share of the copier's values that are copies, where both sources have one.
+        shared_mistakes:
+          type: integer
+          format: int64
+          description: How many of those values were probably wrong, and repeated by the copier.
+          minimum: 0
+    CropYear:
+      type: string
+      description: An agricultural year, which starts with Kharif and is written `2026-27`.
+      example: 2026-27
+    CurvePoint:
+      type: object
+      required:
+      - confidence
+      - accuracy
+      - answers
+      properties:
+        accuracy:
+          type: number
+          format: double
+        answers:
+          type: integer
+          format: int64
+          minimum: 0
+        confidence:
+          type: number
+          format: double
+    Explanation:
+      type: object
+      required:
+      - farmer
+      - field
+      - model
+      - confidence
+      - threshold
+      - flagged
+      - calibrated
+      - summary
+      - candidates
+      - superseded
+      properties:
+        calibrated:
+          type: boolean
+        candidates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Candidate'
+          description: The best first.
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        farmer:
+          type: string
+        field:
+          type: string
+        flagged:
+          type: boolean
+        model:
+          $ref: '#/components/schemas/Method'
+        none_of_them:
+          oneOf:
+          - $ref: '#/components/schemas/Confidence'
+            description: The probability that no source has it right; only `truthfinder-plus` estimates this.
+          - type: 'null'
+        run:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        summary:
+          type: string
+          description: The reason, in one plain sentence.
+        superseded:
+          type: array
+          items:
+            $ref: '#/components/schemas/Statement'
+          description: Claims that do not count, because the same source has a newer one.
+        threshold:
+          type: number
+          format: double
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/Served'
+          - type: 'null'
+    Field:
+      type: object
+      description: A typed field of the golden record.
+      required:
+      - kind
+      properties:
+        format:
+          oneOf:
+          - $ref: '#/components/schemas/Format'
+          - type: 'null'
+        group:
+          type:
+          - string
+          - 'null'
+          description: The heading under which the field is shown, such as `bank`.
+        headers:
+          type: array
+          items:
+            type: string
+          description: Headers that exports use for this field; they guide suggested mappings.
+        identifies:
+          type: boolean
+          description: Whether the field helps to tell one farmer from another.
+        kind:
+          $ref: '#/components/schemas/Kind'
+        label:
+          oneOf:
+          - $ref: '#/components/schemas/Label'
+          - type: 'null'
+        level:
+          oneOf:
+          - $ref: '#/components/schemas/Level'
+            description: 'For a place: the level that its values must have.'
+          - type: 'null'
+        per:
+          $ref: '#/components/schemas/Per'
+        required:
+          type:
+          - boolean
+          - 'null'
+          description: Whether a missing value is flagged. By default, true for `name`, `mobile` and `village`.
+        sensitive:
+          type: boolean
+          description: Whether the value could harm the farmer if it spread. Feedback to sources withholds it.
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A value is flagged when its confidence is under this. 0.8 by default.
+        tolerance:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For a number: the relative difference within which two values are the same. 0 by default.'
+        unit:
+          type:
+          - string
+          - 'null'
+          description: 'For a number: the unit in which it is served.'
+        values:
+          type: object
+          description: 'For a category or set: each code, with its other spellings.'
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
+        weight:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The field's weight in a profile's confidence. 1 by default.
+      additionalProperties: false
+    FieldReport:
+      type: object
+      required:
+      - values
+      - flagged
+      - confidence
+      - rounds
+      - converged
+      - trust
+      properties:
+        calibration:
+          oneOf:
+          - $ref: '#/components/schemas/CalibrationReport'
+          - type: 'null'
+        confidence:
+          type: number
+          format: double
+          description: The mean over values.
+        converged:
+          type: boolean
+        flagged:
+          type: integer
+          format: int64
+          minimum: 0
+        rounds:
+          type: integer
+          format: int32
+          minimum: 0
+        trust:
+          type: object
+          description: By source. Empty under `vote`.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        values:
+          type: integer
+          format: int64
+          minimum: 0
+        versus_truthfinder:
+          oneOf:
+          - $ref: '#/components/schemas/Comparison'
+          - type: 'null'
+        yearly_change:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The chance that a value goes out of date in a year, where age was found to matter.
+    Figures:
+      type: object
+      required:
+      - accuracy
+      - confidence
+      - brier
+      - weighted_mape
+      - weighted_mape_interval
+      - curve
+      properties:
+        accuracy:
+          type: number
+          format: double
+          description: The share of values that were right. This and all below are weighted to stand for the whole registry.
+        brier:
+          type: number
+          format: double
+          description: The mean squared gap between confidence and outcome.
+        confidence:
+          type: number
+          format: double
+          description: The mean confidence in those values.
+        correlation:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Between confidence and accuracy across those groups. Null if either never varies.
+        curve:
+          type: array
+          items:
+            $ref: '#/components/schemas/CurvePoint'
+          description: 'The reliability curve: each tenth of confidence that has answers.'
+        weighted_mape:
+          type: number
+          format: double
+          description: The gaps between confidence and accuracy, by field and tenth of confidence, over the number right.
+        weighted_mape_interval:
+          type: array
+          items:
+            type: number
+            format: double
+          description: A 95% interval, from resampling farmers.
+    Flagged:
+      type: object
+      required:
+      - farmer
+      - confidence
+      - fields
+      - values
+      properties:
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        farmer:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+          description: The names of the flagged fields. Empty if only the profile's confidence is too low.
+        values:
+          type: array
+          items:
+            $ref: '#/components/schemas/FlaggedValue'
+          description: Each flagged value, with its plot and season if it has them.
+        village:
+          type:
+          - string
+          - 'null'
+          description: The code of the farmer's village, if it is known.
+    FlaggedValue:
+      allOf:
+      - $ref: '#/components/schemas/Locator'
+      - type: object
+        required:
+        - field
+        - confidence
+        - missing
+        properties:
+          confidence:
+            $ref: '#/components/schemas/Confidence'
+          field:
+            type: string
+          missing:
+            type: boolean
+            description: Whether no source gives a value at all.
+    Format:
+      type: string
+      description: The rule that an identifier follows.
+      enum:
+      - aadhaar
+      - bank_account
+      - ifsc
+      - pin
+    GoldenPlot:
+      allOf:
+      - $ref: '#/components/schemas/PlotKey'
+      - type: object
+        required:
+        - id
+        - held
+        - fields
+        - seasons
+        properties:
+          fields:
+            type: object
+            additionalProperties:
+              $ref: '#/components/schemas/GoldenValue'
+            propertyNames:
+              type: string
+          held:
+            $ref: '#/components/schemas/GoldenValue'
+            description: That the plot is this farmer's at all.
+          id:
+            type: string
+          seasons:
+            type: array
+            items:
+              $ref: '#/components/schemas/GoldenSeason'
+    GoldenRecord:
+      type: object
+      required:
+      - id
+      - run
+      - confidence
+      - flagged
+      - fields
+      - plots
+      properties:
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+          description: The weighted mean over all of the record's values.
+        fields:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/GoldenValue'
+          propertyNames:
+            type: string
+        flagged:
+          type: boolean
+          description: Whether `confidence` is under the profile threshold.
+        id:
+          type: string
+        plots:
+          type: array
+          items:
+            $ref: '#/components/schemas/GoldenPlot'
+        run:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The run whose model scored the record. Null before the first, when all sources are trusted alike.
+    GoldenSeason:
+      allOf:
+      - $ref: '#/components/schemas/Term'
+      - type: object
+        required:
+        - fields
+        properties:
+          fields:
+            type: object
+            additionalProperties:
+              $ref: '#/components/schemas/GoldenValue'
+            propertyNames:
+              type: string
+    GoldenValue:
+      type: object
+      required:
+      - value
+      - confidence
+      - flagged
+      - sources
+      - calibrated
+      properties:
+        calibrated:
+          type: boolean
+          description: Whether the field's confidences have been checked against a phone survey.
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        flagged:
+          type: boolean
+        sources:
+          type: array
+          items:
+            type: string
+          description: The sources that give this value.
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/Served'
+            description: Null for a required field that no source gives.
+          - type: 'null'
+    Health:
+      type: object
+      required:
+      - status
+      properties:
+        status:
+          type: string
+    IssuedKey:
+      allOf:
+      - $ref: '#/components/schemas/Key'
+      - type: object
+        required:
+        - key
+        properties:
+          key:
+            type: string
+            description: Shown only this once.
+    Judgement:
+      type: object
+      required:
+      - answers
+      - published
+      - truthfinder
+      properties:
+        answers:
+          type: integer
+          minimum: 0
+        published:
+          $ref: '#/components/schemas/Figures'
+          description: The confidences that were published when the survey was drawn.
+        truthfinder:
+          $ref: '#/components/schemas/Figures'
+          description: Plain TruthFinder's confidences in the same values.
+    Key:
+      type: object
+      required:
+      - id
+      - name
+      - role
+      - created_at
+      properties:
+        created_at:
+          type: string
+          format: date-time
+        id:
+          type: integer
+          format: int64
+        name:
+          type: string
+        places:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        revoked_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        role:
+          $ref: '#/components/schemas/Role'
+        source:
+          type:
+          - string
+          - 'null'
+    Kind:
+      type: string
+      description: How a field's cells are read, compared and served.
+      enum:
+      - text
+      - name
+      - category
+      - boolean
+      - number
+      - date
+      - phone
+      - identifier
+      - place
+      - set
+    Label:
+      type: object
+      description: A field's name for people, in English and Odia.
+      required:
+      - en
+      properties:
+        en:
+          type: string
+        or:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+    Level:
+      type: string
+      enum:
+      - district
+      - block
+      - gram_panchayat
+      - village
+    Lineage:
+      type: object
+      description: An admin's word on whether one source copies another. It overrides what the data suggests.
+      required:
+      - copier
+      - original
+      - verdict
+      properties:
+        copier:
+          type: string
+        original:
+          type: string
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+    ListedField:
+      type: object
+      required:
+      - name
+      - definition
+      properties:
+        definition:
+          $ref: '#/components/schemas/Field'
+        name:
+          type: string
+    ListedSource:
+      type: object
+      required:
+      - name
+      - definition
+      properties:
+        definition:
+          $ref: '#/components/schemas/Source'
+        name:
+          type: string
+    Load:
+      allOf:
+      - $ref: '#/components/schemas/LoadReport'
+      - type: object
+        required:
+        - id
+        - source
+        - status
+        - created_at
+        - created_by
+        properties:
+          created_at:
+            type: string
+            format: date-time
+          created_by:
+            type: string
+          id:
+            type: integer
+            format: int32
+          source:
+            type: string
+          status:
+            $ref: '#/components/schemas/LoadStatus'
+    LoadReport:
+      type: object
+      properties:
+        accepted:
+          type: integer
+          format: int64
+          description: Rows that were read, even if some of their cells were set aside.
+          default: 0
+          minimum: 0
+        added:
+          type: integer
+          format: int64
+          description: Records, each of one or more rows.
+          default: 0
+          minimum: 0
+        changed:
+          type: integer
+          format: int64
+          default: 0
+          minimum: 0
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the load was refused.
+          default: null
+        missing_columns:
+          type: array
+          items:
+            type: string
+          default: []
+        needs_confirming:
+          type: boolean
+          description: Whether the snapshot retires so much that it needs `confirm=true`.
+          default: false
+        outdated:
+          type: integer
+          format: int64
+          description: Records that were passed over because a newer version is stored.
+          default: 0
+          minimum: 0
+        problem_counts:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProblemCount'
+          default: []
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/Problem'
+          description: The first hundred. The load's `problems.csv` has the first 100,000.
+          default: []
+        rejected:
+          type: integer
+          format: int64
+          description: Rows that were left out.
+          default: 0
+          minimum: 0
+        retired:
+          type: integer
+          format: int64
+          default: 0
+          minimum: 0
+        set_aside:
+          type: integer
+          format: int64
+          description: Cells that could not be read.
+          default: 0
+          minimum: 0
+        unchanged:
+          type: integer
+          format: int64
+          default: 0
+          minimum: 0
+        unknown_spellings:
+          type: array
+          items:
+            $ref: '#/components/schemas/UnknownSpelling'
+          default: []
+        unmapped_columns:
+          type: array
+          items:
+            type: string
+          description: The file's columns that the source does not map. They were not stored.
+          default: []
+    LoadStatus:
+      type: string
+      enum:
+      - applied
+      - dry_run
+      - refused
+      - rolled_back
+    Locator:
+      type: object
+      description: For a value that belongs to a plot, or to a plot in one season.
+      properties:
+        plot:
+          type:
+          - string
+          - 'null'
+          description: The plot's `id`, from the golden record.
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+          - type: 'null'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+          - type: 'null'
+    Lookup:
+      type: object
+      description: 'One of: `mobile`; `aadhaar`; `source` with `record_id`.'
+      properties:
+        aadhaar:
+          type:
+          - string
+          - 'null'
+        mobile:
+          type:
+          - string
+          - 'null'
+        record_id:
+          type:
+          - string
+          - 'null'
+        source:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+    Method:
+      type: string
+      description: A way to weigh claims.
+      enum:
+      - vote
+      - truthfinder
+      - truthfinder-2007
+      - truthfinder-plus
+    NewKey:
+      type: object
+      required:
+      - name
+      - role
+      properties:
+        name:
+          type: string
+          description: Whose key it is.
+        places:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: |-
+            For `portal`, `operator` and `officer`: the codes of the places whose farmers it may see.
+            Without it, all farmers.
+        role:
+          $ref: '#/components/schemas/Role'
+        source:
+          type:
+          - string
+          - 'null'
+          description: 'For the role `source`: the one source that it may load.'
+      additionalProperties: false
+    NewRun:
+      type: object
+      properties:
+        model:
+          oneOf:
+          - $ref: '#/components/schemas/Method'
+            description: By default, the one in the settings.
+          - type: 'null'
+      additionalProperties: false
+    NewSurvey:
+      type: object
+      required:
+      - farmers
+      properties:
+        farmers:
+          type: integer
+          description: How many farmers to call.
+          example: 9000
+          maximum: 50000
+          minimum: 1
+        fields:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: By default, every field that is the farmer's own rather than a plot's.
+      additionalProperties: false
+    Outlook:
+      type: object
+      description: What a threshold would do to one field under the published run, by the model's own confidences.
+      required:
+      - values
+      - flagged
+      - expected_wrong
+      - expected_wrong_and_flagged
+      properties:
+        expected_wrong:
+          type: integer
+          format: int64
+          minimum: 0
+        expected_wrong_and_flagged:
+          type: integer
+          format: int64
+          minimum: 0
+        flagged:
+          type: integer
+          format: int64
+          minimum: 0
+        values:
+          type: integer
+          format: int64
+          minimum: 0
+    Page_AuditEntry:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - at
+            - actor
+            - action
+            properties:
+              action:
+                type: string
+              actor:
+                type: string
+              at:
+                type: string
+                format: date-time
+              detail:
+                type:
+                - string
+                - 'null'
+              farmer:
+                type:
+                - string
+                - 'null'
+                description: Null for a change to the registry, and for a download, which covers all that `detail` says.
+              id:
+                type: integer
+                format: int64
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Flagged:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - farmer
+            - confidence
+            - fields
+            - values
+            properties:
+              confidence:
+                $ref: '#/components/schemas/Confidence'
+              farmer:
+                type: string
+              fields:
+                type: array
+                items:
+                  type: string
+                description: The names of the flagged fields. Empty if only the profile's confidence is too low.
+              values:
+                type: array
+                items:
+                  $ref: '#/components/schemas/FlaggedValue'
+                description: Each flagged value, with its plot and season if it has them.
+              village:
+                type:
+                - string
+                - 'null'
+                description: The code of the farmer's village, if it is known.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_GoldenRecord:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - run
+            - confidence
+            - flagged
+            - fields
+            - plots
+            properties:
+              confidence:
+                $ref: '#/components/schemas/Confidence'
+                description: The weighted mean over all of the record's values.
+              fields:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/GoldenValue'
+                propertyNames:
+                  type: string
+              flagged:
+                type: boolean
+                description: Whether `confidence` is under the profile threshold.
+              id:
+                type: string
+              plots:
+                type: array
+                items:
+                  $ref: '#/components/schemas/GoldenPlot'
+              run:
+                type:
+                - integer
+                - 'null'
+                format: int64
+                description: The run whose model scored the record. Null before the first, when all sources are trusted alike.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Key:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - name
+            - role
+            - created_at
+            properties:
+              created_at:
+                type: string
+                format: date-time
+              id:
+                type: integer
+                format: int64
+              name:
+                type: string
+              places:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: string
+              revoked_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              role:
+                $ref: '#/components/schemas/Role'
+              source:
+                type:
+                - string
+                - 'null'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Lineage:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: An admin's word on whether one source copies another. It overrides what the data suggests.
+            required:
+            - copier
+            - original
+            - verdict
+            properties:
+              copier:
+                type: string
+              original:
+                type: string
+              verdict:
+                $ref: '#/components/schemas/Verdict'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_ListedField:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - name
+            - definition
+            properties:
+              definition:
+                $ref: '#/components/schemas/Field'
+              name:
+                type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_ListedSource:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - name
+            - definition
+            properties:
+              definition:
+                $ref: '#/components/schemas/Source'
+              name:
+                type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Load:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/LoadReport'
+            - type: object
+              required:
+              - id
+              - source
+              - status
+              - created_at
+              - created_by
+              properties:
+                created_at:
+                  type: string
+                  format: date-time
+                created_by:
+                  type: string
+                id:
+                  type: integer
+                  format: int32
+                source:
+                  type: string
+                status:
+                  $ref: '#/components/schemas/LoadStatus'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Place:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - code
+            - level
+            - name
+            properties:
+              code:
+                type: string
+              level:
+                $ref: '#/components/schemas/Level'
+              local_name:
+                type:
+                - string
+                - 'null'
+                description: The name in Odia, or another spelling.
+              name:
+                type: string
+              parent:
+                type:
+                - string
+                - 'null'
+                description: The code of the place that holds this one.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_RecordVersion:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - source
+            - record_id
+            - load
+            - rows
+            properties:
+              ended_by:
+                type:
+                - integer
+                - 'null'
+                format: int32
+                description: The load that replaced it. Null for the current version.
+              load:
+                type: integer
+                format: int32
+                description: The load that brought this version.
+              observed_at:
+                type:
+                - string
+                - 'null'
+                format: date
+              record_id:
+                type: string
+              rows:
+                type: array
+                items:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  propertyNames:
+                    type: string
+                description: The mapped cells as they were written, by header. Secret numbers are masked.
+              source:
+                type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Run:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - model
+            - status
+            - current
+            - requested_by
+            - created_at
+            - progress
+            properties:
+              created_at:
+                type: string
+                format: date-time
+              current:
+                type: boolean
+                description: Whether this run's model is the one that scores records now.
+              error:
+                type:
+                - string
+                - 'null'
+              finished_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              id:
+                type: integer
+                format: int64
+              model:
+                $ref: '#/components/schemas/Method'
+              progress:
+                type: number
+                format: double
+                description: From 0 to 1.
+              report:
+                oneOf:
+                - $ref: '#/components/schemas/RunReport'
+                  description: Once it is published.
+                - type: 'null'
+              republishes:
+                type:
+                - integer
+                - 'null'
+                format: int64
+                description: The earlier run whose model this one publishes again.
+              requested_by:
+                type: string
+              stage:
+                type:
+                - string
+                - 'null'
+                description: 'While it runs: `sampling`, `fitting`, `scoring` or `publishing`.'
+              started_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              status:
+                $ref: '#/components/schemas/RunStatus'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_SourceTrust:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - run
+            - model
+            - trust
+            properties:
+              finished_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              model:
+                $ref: '#/components/schemas/Method'
+              run:
+                type: integer
+                format: int64
+              trust:
+                type: object
+                description: By field.
+                additionalProperties:
+                  type: number
+                  format: double
+                propertyNames:
+                  type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Survey:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - run
+            - created_at
+            - created_by
+            - fields
+            - farmers
+            - questions
+            - answered
+            - not_reached
+            properties:
+              answered:
+                type: integer
+                format: int64
+                description: Questions answered as right or wrong.
+              created_at:
+                type: string
+                format: date-time
+              created_by:
+                type: string
+              farmers:
+                type: integer
+                format: int64
+              fields:
+                type: array
+                items:
+                  type: string
+              id:
+                type: integer
+                format: int64
+              not_reached:
+                type: integer
+                format: int64
+              questions:
+                type: integer
+                format: int64
+              run:
+                type: integer
+                format: int64
+                description: The run whose confidences the survey checks.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_UnknownSpelling:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A spelling to add to the field's `values`, or to the column's `codes`.
+            required:
+            - column
+            - field
+            - spelling
+            - count
+            properties:
+              column:
+                type: string
+              count:
+                type: integer
+                format: int64
+                minimum: 0
+              field:
+                type: string
+              spelling:
+                type: string
+              suggestion:
+                type:
+                - string
+                - 'null'
+                description: The code that it most resembles, if any does.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Per:
+      type: string
+      description: What a field has one value for.
+      enum:
+      - farmer
+      - plot
+      - season
+    Place:
+      type: object
+      required:
+      - code
+      - level
+      - name
+      properties:
+        code:
+          type: string
+        level:
+          $ref: '#/components/schemas/Level'
+        local_name:
+          type:
+          - string
+          - 'null'
+          description: The name in Odia, or another spelling.
+        name:
+          type: string
+        parent:
+          type:
+          - string
+          - 'null'
+          description: The code of the place that holds this one.
+    PlacesReport:
+      type: object
+      required:
+      - added
+      - changed
+      - unchanged
+      properties:
+        added:
+          type: integer
+          minimum: 0
+        changed:
+          type: integer
+          minimum: 0
+        unchanged:
+          type: integer
+          minimum: 0
+    PlotColumns:
+      type: object
+      description: The headers of the columns that say which plot, and which season, a row is about.
+      required:
+      - village
+      - khata
+      - number
+      properties:
+        khata:
+          type: string
+        number:
+          type: string
+        season:
+          type:
+          - string
+          - 'null'
+        village:
+          type: string
+        within:
+          type: array
+          items:
+            type: string
+          description: Columns that name the village's gram panchayat, block or district.
+        year:
+          type:
+          - string
+          - 'null'
+      additionalProperties: false
+    PlotKey:
+      type: object
+      description: Khata and plot numbers are unique only within a village.
+      required:
+      - village
+      - khata
+      - number
+      properties:
+        khata:
+          type: string
+        number:
+          type: string
+        village:
+          type: string
+    Problem:
+      type: object
+      required:
+      - row
+      - reason
+      - value
+      - rejected
+      properties:
+        column:
+          type:
+          - string
+          - 'null'
+          description: Null when the fault is the whole row's.
+        reason:
+          type: string
+        rejected:
+          type: boolean
+          description: Whether the row was left out. Otherwise only this cell was set aside.
+        row:
+          type: integer
+          format: int64
+          description: The line of a CSV file, the row of a sheet, or the position of a JSON object, from 1.
+          minimum: 0
+        value:
+          type: string
+          description: The start of the cell. Its digits are hidden if it could hold an Aadhaar or account number.
+    ProblemCount:
+      type: object
+      required:
+      - reason
+      - count
+      properties:
+        column:
+          type:
+          - string
+          - 'null'
+        count:
+          type: integer
+          format: int64
+          minimum: 0
+        reason:
+          type: string
+    ProblemDocument:
+      type: object
+      required:
+      - type
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        code:
+          type: string
+          description: Stays the same from release to release, as `detail` may not.
+        detail:
+          type: string
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        title:
+          type: string
+        type:
+          type: string
+    RecordVersion:
+      type: object
+      required:
+      - source
+      - record_id
+      - load
+      - rows
+      properties:
+        ended_by:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The load that replaced it. Null for the current version.
+        load:
+          type: integer
+          format: int32
+          description: The load that brought this version.
+        observed_at:
+          type:
+          - string
+          - 'null'
+          format: date
+        record_id:
+          type: string
+        rows:
+          type: array
+          items:
+            type: object
+            additionalProperties:
+              type: string
+            propertyNames:
+              type: string
+          description: The mapped cells as they were written, by header. Secret numbers are masked.
+        source:
+          type: string
+    Role:
+      type: string
+      enum:
+      - admin
+      - portal
+      - source
+      - operator
+      - officer
+    Ruling:
+      type: object
+      required:
+      - verdict
+      properties:
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+      additionalProperties: false
+    Run:
+      type: object
+      required:
+      - id
+      - model
+      - status
+      - current
+      - requested_by
+      - created_at
+      - progress
+      properties:
+        created_at:
+          type: string
+          format: date-time
+        current:
+          type: boolean
+          description: Whether this run's model is the one that scores records now.
+        error:
+          type:
+          - string
+          - 'null'
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        id:
+          type: integer
+          format: int64
+        model:
+          $ref: '#/components/schemas/Method'
+        progress:
+          type: number
+          format: double
+          description: From 0 to 1.
+        report:
+          oneOf:
+          - $ref: '#/components/schemas/RunReport'
+            description: Once it is published.
+          - type: 'null'
+        republishes:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The earlier run whose model this one publishes again.
+        requested_by:
+          type: string
+        stage:
+          type:
+          - string
+          - 'null'
+          description: 'While it runs: `sampling`, `fitting`, `scoring` or `publishing`.'
+        started_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        status:
+          $ref: '#/components/schemas/RunStatus'
+    RunReport:
+      type: object
+      required:
+      - farmers
+      - flagged_farmers
+      - claims
+      - confidence
+      - converged
+      - fields
+      - copying
+      properties:
+        claims:
+          type: integer
+          format: int64
+          minimum: 0
+        confidence:
+          type: number
+          format: double
+          description: The mean over profiles.
+        converged:
+          type: boolean
+          description: Whether trust settled in every field.
+        copying:
+          type: array
+          items:
+            $ref: '#/components/schemas/Copying'
+        farmers:
+          type: integer
+          format: int64
+          minimum: 0
+        fields:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/FieldReport'
+          propertyNames:
+            type: string
+        flagged_farmers:
+          type: integer
+          format: int64
+          description: Farmers with a flagged value or a flagged profile.
+          minimum: 0
+        versus_truthfinder:
+          oneOf:
+          - $ref: '#/components/schemas/Comparison'
+            description: Over all fields. Null when an earlier model is published again.
+          - type: 'null'
+    RunStatus:
+      type: string
+      enum:
+      - queued
+      - running
+      - published
+      - failed
+    Season:
+      type: string
+      enum:
+      - kharif
+      - rabi
+      - summer
+    Served:
+      oneOf:
+      - type: boolean
+      - type: integer
+        format: int64
+      - type: number
+        format: double
+      - type: string
+      - type: array
+        items:
+          type: string
+      description: A value as callers see it.
+    Settings:
+      type: object
+      description: Choices that hold for the whole registry.
+      properties:
+        guntha_per_acre:
+          type: number
+          format: double
+          description: The size of a guntha varies by region.
+          default: 25.0
+        model:
+          $ref: '#/components/schemas/Method'
+          description: The model of scheduled runs, and of requested runs that name none.
+          default: truthfinder-plus
+        plot_threshold:
+          type: number
+          format: double
+          description: A plot is flagged when the confidence that it is the farmer's is under this.
+          default: 0.8
+        profile_threshold:
+          type: number
+          format: double
+          description: A profile is flagged when its confidence is under this.
+          default: 0.8
+      additionalProperties: false
+    Source:
+      type: object
+      description: How one database's exports are read. Headers match whatever their case and spacing.
+      required:
+      - record_id
+      - columns
+      properties:
+        columns:
+          type: object
+          description: By header. Other columns are never stored.
+          additionalProperties:
+            $ref: '#/components/schemas/Column'
+          propertyNames:
+            type: string
+        farmer_id:
+          type:
+          - string
+          - 'null'
+          description: The column with the registry's farmer id.
+        observed_at:
+          type:
+          - string
+          - 'null'
+          description: The column with the date on which the source last updated the row.
+        plot:
+          oneOf:
+          - $ref: '#/components/schemas/PlotColumns'
+            description: For an export with a row for each plot, or for each plot and season.
+          - type: 'null'
+        record_id:
+          type: string
+          description: The column with the source's own id. Rows that share an id are one record.
+      additionalProperties: false
+    SourceTrust:
+      type: object
+      required:
+      - run
+      - model
+      - trust
+      properties:
+        finished_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        model:
+          $ref: '#/components/schemas/Method'
+        run:
+          type: integer
+          format: int64
+        trust:
+          type: object
+          description: By field.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+    Statement:
+      type: object
+      required:
+      - source
+      - written
+      properties:
+        observed_at:
+          type:
+          - string
+          - 'null'
+          format: date
+        source:
+          type: string
+        trust:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The source's trust for this field.
+        written:
+          type: string
+          description: As the source wrote it. Aadhaar and account numbers are masked.
+    Suggestion:
+      type: object
+      required:
+      - source
+      - unmapped_columns
+      - notes
+      properties:
+        notes:
+          type: array
+          items:
+            type: string
+          description: What to check.
+        source:
+          $ref: '#/components/schemas/Source'
+          description: Check it, and send it to `PUT /v1/sources/{name}`.
+        unmapped_columns:
+          type: array
+          items:
+            type: string
+          description: Columns for which no field was found.
+    Survey:
+      type: object
+      required:
+      - id
+      - run
+      - created_at
+      - created_by
+      - fields
+      - farmers
+      - questions
+      - answered
+      - not_reached
+      properties:
+        answered:
+          type: integer
+          format: int64
+          description: Questions answered as right or wrong.
+        created_at:
+          type: string
+          format: date-time
+        created_by:
+          type: string
+        farmers:
+          type: integer
+          format: int64
+        fields:
+          type: array
+          items:
+            type: string
+        id:
+          type: integer
+          format: int64
+        not_reached:
+          type: integer
+          format: int64
+        questions:
+          type: integer
+          format: int64
+        run:
+          type: integer
+          format: int64
+          description: The run whose confidences the survey checks.
+    SurveyReport:
+      type: object
+      required:
+      - survey
+      - run
+      - model
+      - fields
+      properties:
+        fields:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Judgement'
+          propertyNames:
+            type: string
+        model:
+          $ref: '#/components/schemas/Method'
+        overall:
+          oneOf:
+          - $ref: '#/components/schemas/Judgement'
+            description: Null until there are answers.
+          - type: 'null'
+        run:
+          type: integer
+          format: int64
+        survey:
+          type: integer
+          format: int64
+    Term:
+      type: object
+      description: One season of one year.
+      required:
+      - year
+      - season
+      properties:
+        season:
+          $ref: '#/components/schemas/Season'
+        year:
+          $ref: '#/components/schemas/CropYear'
+    ThresholdPreview:
+      type: object
+      required:
+      - threshold
+      - registry
+      properties:
+        registry:
+          $ref: '#/components/schemas/Outlook'
+          description: By the published run's own confidences.
+        survey:
+          oneOf:
+          - $ref: '#/components/schemas/Caught'
+            description: By the latest survey of the field, if there is one.
+          - type: 'null'
+        threshold:
+          type: number
+          format: double
+    UnknownSpelling:
+      type: object
+      description: A spelling to add to the field's `values`, or to the column's `codes`.
+      required:
+      - column
+      - field
+      - spelling
+      - count
+      properties:
+        column:
+          type: string
+        count:
+          type: integer
+          format: int64
+          minimum: 0
+        field:
+          type: string
+        spelling:
+          type: string
+        suggestion:
+          type:
+          - string
+          - 'null'
+          description: The code that it most resembles, if any does.
+    Verdict:
+      type: string
+      enum:
+      - declared
+      - dismissed
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+security:
+- key: []

@@ -1,0 +1,127 @@
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::*;
+
+const COMMITTED: &str = include_str!("../../openapi.yaml");
+
+/// Each route's method and path, read from the description's layout.
+fn routes() -> Vec<String> {
+    let (mut path, mut routes) = ("", Vec::new());
+    for line in COMMITTED.lines().take_while(|line| *line != "components:") {
+        match line.trim_end_matches(':') {
+            heading if heading.starts_with("  /") => path = heading.trim(),
+            method @ ("    get" | "    put" | "    post" | "    delete") => {
+                routes.push(format!("{} {path}", method.trim().to_uppercase()))
+            }
+            _ => {}
+        }
+    }
+    routes
+}
+
+#[test]
+fn the_committed_description_matches_the_code() {
+    let served = Service::start().using("").get("/openapi.yaml").text;
+    assert!(
+        served == COMMITTED,
+        "run: cargo run -- openapi > openapi.yaml"
+    );
+}
+
+#[test]
+fn every_route_lets_in_exactly_the_roles_in_the_table() {
+    let table = rows(include_str!("roles.csv"));
+    let mut listed: Vec<String> = table.iter().map(|row| row["route"].clone()).collect();
+    let mut described = routes();
+    listed.sort();
+    described.sort();
+    assert_eq!(listed, described, "roles.csv must list every route");
+
+    let service = small_registry();
+    let mut callers = BTreeMap::from([("nobody", service.using("not-a-key"))]);
+    callers.insert(
+        "source",
+        service.with_key(json!({"role": "source", "source": "kalia"})),
+    );
+    callers.extend(
+        ["admin", "portal", "operator", "officer"]
+            .map(|role| (role, service.with_key(json!({"role": role})))),
+    );
+    for row in &table {
+        let (method, pattern) = row["route"].split_once(' ').unwrap();
+        let path: Vec<&str> = pattern
+            .split('/')
+            .map(|part| if part.starts_with('{') { "999" } else { part })
+            .collect();
+        for (role, caller) in &callers {
+            let status = caller
+                .send(method, &path.join("/"), "application/json", "{}")
+                .status;
+            let is_allowed =
+                row["roles"] == "anyone" || row["roles"].split(' ').any(|allowed| allowed == *role);
+            assert_eq!(
+                !matches!(status, 401 | 403),
+                is_allowed,
+                "{role} got {status} from {}",
+                row["route"]
+            );
+            assert!(status < 500, "{role} got {status} from {}", row["route"]);
+        }
+    }
+}
+
+#[test]
+fn unknown_routes_and_malformed_requests_get_problem_documents() {
+    let service = Service::start();
+    service.get("/v2/farmers").refused(404, "route");
+    service.delete("/v1/flags").refused(405, "method");
+    service.get("/v1/runs/first").refused(404, "id");
+    service.get("/v1/farmers/a%00b").refused(404, "farmer");
+    service
+        .send("POST", "/v1/keys", "application/json", "{")
+        .refused(400, "JSON");
+}
+
+#[test]
+fn the_reference_page_renders_without_the_internet() {
+    let (service, profile) = (Service::start(), tempfile::tempdir().unwrap());
+    let render = |browser| {
+        let mut command = Command::new(browser);
+        command.args([
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+        ]);
+        command.args([
+            "--disable-component-update",
+            "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]);
+        // Chromium will not start as root with its sandbox on.
+        command.args(
+            nix::unistd::Uid::effective()
+                .is_root()
+                .then_some("--no-sandbox"),
+        );
+        command.arg(format!("--user-data-dir={}", profile.path().display()));
+        command
+            .args([
+                "--virtual-time-budget=20000",
+                "--dump-dom",
+                &format!("{}/docs", service.url),
+            ])
+            .output()
+            .ok()
+    };
+    let page = ["chromium", "chromium-browser"]
+        .into_iter()
+        .find_map(render)
+        .expect("Chromium is not installed")
+        .stdout;
+    assert!(String::from_utf8_lossy(&page).contains("Show a farmer's golden record"));
+}

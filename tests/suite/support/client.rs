@@ -1,0 +1,156 @@
+use reqwest::blocking::{Client, ClientBuilder};
+use serde_json::{Value, json};
+
+use super::{Row, eventually, rows};
+
+#[derive(Clone)]
+pub struct Caller {
+    pub url: String,
+    pub key: String,
+    client: Client,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub content_type: String,
+    pub text: String,
+}
+
+impl Reply {
+    /// The JSON of a successful answer.
+    #[track_caller]
+    pub fn ok(self) -> Value {
+        assert!(self.status < 300, "{self:?}");
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+
+    /// Checks for a problem document whose detail mentions `cause`.
+    #[track_caller]
+    pub fn refused(self, status: u16, cause: &str) {
+        assert_eq!(
+            (self.status, self.content_type.as_str()),
+            (status, "application/problem+json"),
+            "{self:?}"
+        );
+        let problem: Value = serde_json::from_str(&self.text).unwrap();
+        assert!(
+            problem["detail"].as_str().unwrap().contains(cause),
+            "{problem} does not mention {cause}"
+        );
+    }
+}
+
+impl Caller {
+    pub fn new(url: &str, key: &str) -> Self {
+        let client = ClientBuilder::from(pramana::client::builder())
+            .timeout(None)
+            .build()
+            .unwrap();
+        Self {
+            url: url.into(),
+            key: key.into(),
+            client,
+        }
+    }
+
+    pub fn using(&self, key: &str) -> Self {
+        Self {
+            key: key.into(),
+            ..self.clone()
+        }
+    }
+
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        content_type: &str,
+        body: impl Into<Vec<u8>>,
+    ) -> Reply {
+        let request = self
+            .client
+            .request(method.parse().unwrap(), format!("{}{path}", self.url));
+        let response = request
+            .bearer_auth(&self.key)
+            .header("Content-Type", content_type)
+            .body(body.into())
+            .send()
+            .unwrap();
+        let content_type = response
+            .headers()
+            .get("Content-Type")
+            .map(|value| value.to_str().unwrap().to_owned());
+        Reply {
+            status: response.status().as_u16(),
+            content_type: content_type.unwrap_or_default(),
+            text: response.text().unwrap(),
+        }
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.send("GET", path, "application/json", "")
+    }
+
+    pub fn delete(&self, path: &str) -> Reply {
+        self.send("DELETE", path, "application/json", "")
+    }
+
+    pub fn put(&self, path: &str, body: Value) -> Reply {
+        self.send("PUT", path, "application/json", body.to_string())
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Reply {
+        self.send("POST", path, "application/json", body.to_string())
+    }
+
+    pub fn post_csv(&self, path: &str, csv: impl Into<Vec<u8>>) -> Reply {
+        self.send("POST", path, "text/csv", csv)
+    }
+
+    #[track_caller]
+    pub fn download(&self, path: &str) -> Vec<Row> {
+        let reply = self.get(path);
+        assert_eq!(reply.status, 200, "{reply:?}");
+        rows(&reply.text)
+    }
+
+    /// Loads records given as JSON, which may leave columns out.
+    #[track_caller]
+    pub fn load(&self, source: &str, records: Value) -> Value {
+        self.post(&format!("/v1/sources/{source}/records"), records)
+            .ok()
+    }
+
+    #[track_caller]
+    pub fn farmer(&self, id: &str) -> Value {
+        self.get(&format!("/v1/farmers/{id}")).ok()
+    }
+
+    #[track_caller]
+    pub fn value(&self, farmer: &str, field: &str) -> Value {
+        self.farmer(farmer)["fields"][field]["value"].clone()
+    }
+
+    pub fn run(&self) -> Value {
+        self.published(self.post("/v1/runs", json!({})).ok())
+    }
+
+    pub fn run_model(&self, model: &str) -> Value {
+        self.published(self.post("/v1/runs", json!({"model": model})).ok())
+    }
+
+    pub fn published(&self, run: Value) -> Value {
+        eventually("the run is published", || {
+            let run = self.get(&format!("/v1/runs/{}", run["id"])).ok();
+            assert_ne!(run["status"], "failed", "{run}");
+            (run["status"] == "published").then_some(run)
+        })
+    }
+
+    /// A caller with a new key; `key` holds its role and scope.
+    pub fn with_key(&self, mut key: Value) -> Self {
+        key["name"] = json!("a test");
+        self.using(self.post("/v1/keys", key).ok()["key"].as_str().unwrap())
+    }
+}
