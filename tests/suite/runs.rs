@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn the_default_model_is_more_accurate_and_better_calibrated_than_plain_truthfinder() {
-    let simulation = Simulation::new(1500, 1);
+    let simulation = Simulation::new(2500, 1);
     let (service, truth) = (simulation.loaded(), simulation.truth());
     service.run_model("truthfinder");
     let [plain_accuracy, _, plain_brier] = truth.score(&service.download("/v1/exports/golden.csv"));

@@ -265,11 +265,18 @@ fn suspects(
                 .get(&(copier, original))
                 .copied()
                 .unwrap_or_default();
+            // Two copiers of one source share its mistakes, so a second original has to earn its place.
+            let has_original = pairs.iter().any(|pair| pair.link.copier == copier);
+            let rate = if has_original {
+                LEAST_COPY_RATE
+            } else {
+                FIRST_COPY_RATE
+            };
             pairs.push(Pair {
                 link: Link {
                     copier,
                     original,
-                    rate: FIRST_COPY_RATE,
+                    rate,
                 },
                 declared,
                 overlap,

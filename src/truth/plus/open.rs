@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{FIRST_COMMON, Lexicon, RAREST};
+use super::lexicon::Lexicon;
 use super::mistakes::{Case, Chance, FIRST_ACCURACY, Mistakes, PerHypothesis, smoothed};
 use super::shape::Shape;
 use crate::truth::point::SourceId;
@@ -18,7 +18,6 @@ const FIRST_HABITS: ByNearness = [0.1, 0.2, 0.7];
 const ONLY_UNRELATED: ByNearness = [0.0, 0.0, 1.0];
 /// Imagined mistakes that pull a source's habits towards the field's.
 const HABIT_PRIOR_WEIGHT: f64 = 20.0;
-const DIFFICULTY_PRIOR_WEIGHT: f64 = 20.0;
 /// Below this, the fit could explain any agreement as one shared mistake.
 const LEAST_NOVELTY: f64 = 1.0;
 /// How often two slips of one truth are near each other too.
@@ -60,8 +59,6 @@ pub struct Counts {
     /// By sort of mistake, then by class.
     mistakes: [Vec<f64>; 3],
     habits: Vec<ByNearness>,
-    /// By the truth's class: the mistakes made, and those that the sources' accuracies predict.
-    difficulty: Vec<[f64; 2]>,
     /// Among mistakes that could have repeated an earlier one: how many were new, and how many not.
     observed: [f64; 2],
     expected: [f64; 2],
@@ -236,7 +233,6 @@ impl Mistakes for Open {
             mistakes: std::array::from_fn(|_| by_class.clone()),
             truths: by_class,
             habits: vec![[0.0; 3]; self.habits.len()],
-            difficulty: vec![[DIFFICULTY_PRIOR_WEIGHT; 2]; self.classes.len()],
             observed: [1.0; 2],
             expected: [1.0; 2],
         }
@@ -259,18 +255,10 @@ impl Mistakes for Open {
     }
 
     fn count_claim(&self, counts: &mut Counts, case: Case, weights: Chance) {
-        let (slot, is_right) = (
-            self.slot(case.voice.source),
-            case.hypothesis == case.voice.candidate(),
-        );
-        if let Some(truth) = Self::truth(case) {
-            let [made, predicted] = &mut counts.difficulty[pooled(case.shape.class(truth))];
-            *made += weights.fresh * f64::from(!is_right);
-            *predicted += weights.fresh * (1.0 - self.accuracies[slot]);
-        }
-        if is_right {
+        if case.hypothesis == case.voice.candidate() {
             return;
         }
+        let slot = self.slot(case.voice.source);
         let new = self.count_mistake(
             counts,
             case,
@@ -313,15 +301,18 @@ impl Mistakes for Open {
             .mistakes
             .map(|by_class| smoothed(&by_class, 2.0 * classes, |class| truths[class]));
         for (index, class) in self.classes.iter_mut().enumerate() {
-            let [made, predicted] = counts.difficulty[pooled(index)];
-            class.difficulty = made / predicted;
             class.as_truth = truths[index] * class.within;
             class.as_mistake = std::array::from_fn(|sort| mistakes[sort][index] * class.within);
         }
+        let misses = |class: &ValueClass| 1.0 - class.as_mistake[UNRELATED].min(0.9);
+        let usual: f64 = self
+            .classes
+            .iter()
+            .zip(&truths)
+            .map(|(class, share)| share * misses(class))
+            .sum();
+        self.classes
+            .iter_mut()
+            .for_each(|class| class.difficulty = misses(class) / usual);
     }
-}
-
-/// Only common values have a difficulty of their own.
-fn pooled(class: usize) -> usize {
-    if class < FIRST_COMMON { RAREST } else { class }
 }
