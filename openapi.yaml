@@ -278,6 +278,44 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/merges:
+    get:
+      tags:
+      - Linking
+      summary: List the merges into and out of a farmer, newest first
+      operationId: list_merges
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Merge'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/farmers/{id}/records:
     get:
       tags:
@@ -296,6 +334,36 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_RecordVersion'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/splits:
+    post:
+      tags:
+      - Linking
+      summary: Give some of a farmer's records to a new farmer, and keep the two apart
+      operationId: split_farmer
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSplit'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewFarmer'
         default:
           description: What went wrong
           content:
@@ -624,6 +692,24 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/linking:
+    get:
+      tags:
+      - Linking
+      summary: Show whether the monthly pass is under way, and how many reviews wait
+      operationId: get_linking
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LinkingStatus'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/loads/{id}:
     get:
       tags:
@@ -757,6 +843,84 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/matches:
+    post:
+      tags:
+      - Linking
+      summary: Ask whether a person is already registered
+      description: Takes values by the names of identifying fields, and stores none of them.
+      operationId: find_matches
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties:
+                type: string
+              propertyNames:
+                type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Match'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/merges:
+    post:
+      tags:
+      - Linking
+      summary: Merge two farmers
+      operationId: merge_farmers
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewMerge'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Merge'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/merges/{id}:
+    delete:
+      tags:
+      - Linking
+      summary: Undo a merge, and keep the two apart
+      operationId: undo_merge
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Merge'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/places:
     get:
       tags:
@@ -816,6 +980,70 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PlacesReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/reviews:
+    get:
+      tags:
+      - Linking
+      summary: List the pairs of farmers who may be one person, newest first
+      operationId: list_reviews
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Review'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/reviews/{id}/decision:
+    post:
+      tags:
+      - Linking
+      summary: Merge a review's two farmers, or keep them apart for good
+      operationId: decide_review
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewDecision'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
         default:
           description: What went wrong
           content:
@@ -1158,6 +1386,7 @@ paths:
         schema:
           type: string
           enum:
+          - usual
           - point
           - comma
       - name: sheet
@@ -1728,6 +1957,11 @@ components:
         confidence:
           type: number
           format: double
+    Decision:
+      type: string
+      enum:
+      - merge
+      - reject
     Explanation:
       type: object
       required:
@@ -2217,6 +2451,58 @@ components:
           type: string
         verdict:
           $ref: '#/components/schemas/Verdict'
+    LinkEvidence:
+      type: object
+      required:
+      - field
+      - finding
+      - against_strangers
+      - against_relatives
+      properties:
+        against_relatives:
+          type: number
+          format: double
+          description: The same, against their being two members of one household.
+        against_strangers:
+          type: number
+          format: double
+          description: 'In bits: positive for one person, and negative for strangers.'
+        field:
+          type: string
+        finding:
+          type: string
+          description: How the closest two values compare.
+    LinkVerdict:
+      type: object
+      description: Whether two people are one, with the evidence for and against.
+      required:
+      - probability
+      - aadhaar_differs
+      - evidence
+      properties:
+        aadhaar_differs:
+          type: boolean
+          description: Different Aadhaar numbers rule out an automatic merge, whatever the probability.
+        evidence:
+          type: array
+          items:
+            $ref: '#/components/schemas/LinkEvidence'
+          description: The fields that both have.
+        probability:
+          type: number
+          format: double
+    LinkingStatus:
+      type: object
+      required:
+      - pass_running
+      - pending_reviews
+      properties:
+        pass_running:
+          type: boolean
+          description: Whether the pass that follows each run is under way.
+        pending_reviews:
+          type: integer
+          format: int64
     ListedField:
       type: object
       required:
@@ -2390,6 +2676,45 @@ components:
           - string
           - 'null'
       additionalProperties: false
+    Match:
+      allOf:
+      - $ref: '#/components/schemas/LinkVerdict'
+      - type: object
+        required:
+        - farmer
+        - would_link
+        properties:
+          farmer:
+            type: string
+          would_link:
+            type: boolean
+            description: Whether a record with these values would be given to this farmer.
+    Merge:
+      type: object
+      required:
+      - id
+      - survivor
+      - absorbed
+      - created_at
+      - created_by
+      properties:
+        absorbed:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        created_by:
+          type: string
+        id:
+          type: integer
+          format: int64
+        survivor:
+          type: string
+        undone_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
     Method:
       type: string
       description: A way to weigh claims.
@@ -2398,6 +2723,21 @@ components:
       - truthfinder
       - truthfinder-2007
       - truthfinder-plus
+    NewDecision:
+      type: object
+      required:
+      - decision
+      properties:
+        decision:
+          $ref: '#/components/schemas/Decision'
+      additionalProperties: false
+    NewFarmer:
+      type: object
+      required:
+      - id
+      properties:
+        id:
+          type: string
     NewKey:
       type: object
       required:
@@ -2424,6 +2764,18 @@ components:
           - 'null'
           description: 'For the role `source`: the one source that it may load.'
       additionalProperties: false
+    NewMerge:
+      type: object
+      required:
+      - survivor
+      - absorbed
+      properties:
+        absorbed:
+          type: string
+          description: This id redirects to the survivor from now on.
+        survivor:
+          type: string
+      additionalProperties: false
     NewRun:
       type: object
       properties:
@@ -2432,6 +2784,17 @@ components:
           - $ref: '#/components/schemas/Method'
             description: By default, the one in the settings.
           - type: 'null'
+      additionalProperties: false
+    NewSplit:
+      type: object
+      required:
+      - records
+      properties:
+        records:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecordKey'
+          description: The records that are someone else's.
       additionalProperties: false
     NewSurvey:
       type: object
@@ -2759,6 +3122,71 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Match:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/LinkVerdict'
+            - type: object
+              required:
+              - farmer
+              - would_link
+              properties:
+                farmer:
+                  type: string
+                would_link:
+                  type: boolean
+                  description: Whether a record with these values would be given to this farmer.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Merge:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - survivor
+            - absorbed
+            - created_at
+            - created_by
+            properties:
+              absorbed:
+                type: string
+              created_at:
+                type: string
+                format: date-time
+              created_by:
+                type: string
+              id:
+                type: integer
+                format: int64
+              survivor:
+                type: string
+              undone_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Place:
       type: object
       required:
@@ -2839,6 +3267,46 @@ components:
                 description: The mapped cells as they were written, by header. Secret numbers are masked.
               source:
                 type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Review:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/LinkVerdict'
+              description: As the two compared when they were last looked at.
+            - type: object
+              required:
+              - id
+              - farmers
+              - status
+              - created_at
+              properties:
+                created_at:
+                  type: string
+                  format: date-time
+                decided_by:
+                  type:
+                  - string
+                  - 'null'
+                farmers:
+                  type: array
+                  items:
+                    type: string
+                id:
+                  type: integer
+                  format: int64
+                status:
+                  $ref: '#/components/schemas/ReviewStatus'
         next:
           type:
           - string
@@ -3199,6 +3667,17 @@ components:
           type: string
         type:
           type: string
+    RecordKey:
+      type: object
+      required:
+      - source
+      - record_id
+      properties:
+        record_id:
+          type: string
+        source:
+          type: string
+      additionalProperties: false
     RecordVersion:
       type: object
       required:
@@ -3235,6 +3714,40 @@ components:
           description: The mapped cells as they were written, by header. Secret numbers are masked.
         source:
           type: string
+    Review:
+      allOf:
+      - $ref: '#/components/schemas/LinkVerdict'
+        description: As the two compared when they were last looked at.
+      - type: object
+        required:
+        - id
+        - farmers
+        - status
+        - created_at
+        properties:
+          created_at:
+            type: string
+            format: date-time
+          decided_by:
+            type:
+            - string
+            - 'null'
+          farmers:
+            type: array
+            items:
+              type: string
+          id:
+            type: integer
+            format: int64
+          status:
+            $ref: '#/components/schemas/ReviewStatus'
+    ReviewStatus:
+      type: string
+      enum:
+      - pending
+      - merged
+      - rejected
+      - superseded
     Role:
       type: string
       enum:

@@ -54,19 +54,16 @@ CREATE TABLE records (
     source    smallint NOT NULL,
     record_id text COLLATE "C" NOT NULL,
     farmer    text COLLATE "C" NOT NULL,
+    -- The farmer id that the source gave, which a merge or a split may have overruled.
+    given     text COLLATE "C",
     -- The mapped cells as the source wrote them, packed. Secret numbers are replaced by tokens.
     cells     bytea NOT NULL,
-    -- Hashes of the mobile and secret numbers in the cells, for look-ups.
+    -- Hashes of its place and its numbers, by which look-ups and linking find it.
     keys      integer[],
     PRIMARY KEY (source, record_id)
 );
 CREATE INDEX records_by_farmer ON records (farmer);
 CREATE INDEX records_by_key ON records USING gin (keys) WITH (gin_pending_list_limit = 2048) WHERE keys IS NOT NULL;
-
--- The id of a farmer whom no source has given one. It depends only on the record that brought them.
-CREATE FUNCTION new_farmer_id(source text, record_id text) RETURNS text
-    LANGUAGE sql STABLE
-    RETURN 'P' || upper(encode(substring(sha256(convert_to(source || '/' || record_id, 'UTF8')) FOR 10), 'hex'));
 
 -- Versions that a later load replaced or retired.
 CREATE TABLE record_history (

@@ -16,6 +16,7 @@ use crate::runs::{self, Status};
 use crate::simulate::{self, World};
 use crate::tables::Layout;
 use crate::truth::Method;
+use crate::values::today;
 
 const SEED: u64 = 2027;
 const ACTOR: &str = "demo";
@@ -95,6 +96,7 @@ async fn load(registry: &Registry, world: &World) -> anyhow::Result<()> {
             layout: Layout::default(),
             options: LoadOptions::default(),
             sender: ACTOR.into(),
+            arrived: today(),
         };
         delivery.ingest(pool, Cursor::new(export)).await?;
     }

@@ -13,6 +13,8 @@ pub enum Error {
     /// Also what lies outside the caller's scope, so that the two cannot be told apart.
     #[error("there is no such {0}")]
     NotFound(&'static str),
+    #[error("this farmer has been merged into {0}")]
+    Merged(String),
     #[error("{0}")]
     Malformed(String),
     #[error("{0}")]

@@ -3,11 +3,11 @@
 //! `cargo bench --bench registry -- --farmers 100000`. It needs `psql`, `pgbench` and `wrk`.
 
 mod floors;
+mod linking;
 mod reads;
 mod service;
 
 use std::fs::File;
-use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
@@ -15,7 +15,7 @@ use pramana::db::{EmbeddedPostgres, Keep};
 use pramana::simulate::{self, World};
 
 use floors::Floors;
-use service::Service;
+use service::{Service, seconds};
 
 #[derive(Parser)]
 struct Args {
@@ -23,6 +23,9 @@ struct Args {
     farmers: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Leave the farmer ids unmapped, and measure linking instead
+    #[arg(long)]
+    unlinked: bool,
     /// Passed by Cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -35,7 +38,10 @@ fn main() -> Result<()> {
     let postgres = EmbeddedPostgres::start(Keep::Nothing)?;
     let floors = Floors::new(&postgres)?;
     let service = Service::start(&postgres)?;
-    service.define(&world)?;
+    service.define(&world, args.unlinked)?;
+    if args.unlinked {
+        return linking::measure(&service, &world, scratch.path());
+    }
 
     let (mut floor, mut load, mut reload) = (0.0, 0.0, 0.0);
     for (index, source) in world.sources.iter().enumerate() {
@@ -59,6 +65,10 @@ fn main() -> Result<()> {
         scan,
         "s",
     );
+    println!(
+        "the monthly linking pass: {:.2}s",
+        seconds(|| service.await_linking())?
+    );
 
     floors.settle()?;
     let idle = reads::measure(&service, args.farmers, scratch.path())?;
@@ -81,12 +91,6 @@ fn main() -> Result<()> {
         floors.registry_bytes()? / claims as f64
     );
     Ok(())
-}
-
-fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let started = Instant::now();
-    work()?;
-    Ok(started.elapsed().as_secs_f64())
 }
 
 fn compare(work: &str, measured: f64, floor: f64, unit: &str) {

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use pramana::db::EmbeddedPostgres;
@@ -46,11 +46,13 @@ impl Service {
         })
     }
 
-    pub fn define(&self, world: &World) -> Result<()> {
+    pub fn define(&self, world: &World, unlinked: bool) -> Result<()> {
         self.call(Method::POST, "/v1/places", simulate::places_csv(world)?)?;
         self.call(Method::POST, "/v1/catalogue/default", "")?;
         for source in &world.sources {
-            let definition = serde_json::to_vec(&source.definition(&world.fields))?;
+            let mut definition = source.definition(&world.fields);
+            definition.farmer_id.take_if(|_| unlinked);
+            let definition = serde_json::to_vec(&definition)?;
             self.call(
                 Method::PUT,
                 &format!("/v1/sources/{}", source.name()),
@@ -81,6 +83,13 @@ impl Service {
             .with_context(|| format!("the run ended as {run}"))
     }
 
+    pub fn await_linking(&self) -> Result<()> {
+        while self.call(Method::GET, "/v1/linking", "")?["pass_running"] == true {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(())
+    }
+
     /// Keeps runs going, one after another, until `work` is done.
     pub fn while_running<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let is_done = AtomicBool::new(false);
@@ -98,6 +107,15 @@ impl Service {
                 Err(_) => bail!("a run panicked"),
             }
         })
+    }
+
+    pub fn download(&self, path: &str) -> Result<impl std::io::Read> {
+        Ok(self
+            .client
+            .get(format!("{}{path}", self.url))
+            .bearer_auth(KEY)
+            .send()?
+            .error_for_status()?)
     }
 
     pub fn peak_memory_kb(&self) -> Result<u64> {
@@ -132,4 +150,10 @@ impl Drop for Service {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+pub fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let started = Instant::now();
+    work()?;
+    Ok(started.elapsed().as_secs_f64())
 }

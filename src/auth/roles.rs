@@ -47,6 +47,8 @@ pub mod may {
         ReadFarmers: Admin, Portal, Operator, Officer;
         ListFarmers: Admin, Portal, Officer;
         ExportFarmers: Admin, Officer;
+        /// Decide which records are one person.
+        Review: Admin, Officer;
         /// Work on the call sheet, and read its report.
         Survey: Admin, Officer;
     }

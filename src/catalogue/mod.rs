@@ -2,6 +2,7 @@
 
 mod change;
 mod fields;
+mod identities;
 mod mapping;
 mod place_files;
 mod settings;
@@ -23,7 +24,9 @@ pub use source::{Column, PlotColumns, Source};
 pub use sources::put_source;
 
 use crate::error::{Error, Result};
-use crate::values::{Field, Kind, Per, Place, Places};
+use crate::values::{
+    CellReader, Context, Dialect, Field, Kind, Notation, Per, Place, Places, Reading, today,
+};
 use slots::Slot;
 
 /// The built-in field that says whether a plot is the farmer's at all.
@@ -54,6 +57,8 @@ pub struct Catalogue {
     pub settings: Settings,
     /// The positions of the fields that are flagged when no source gives them.
     pub required: Vec<usize>,
+    /// The positions of the farmer's own fields that linking uses.
+    identifying: Vec<usize>,
     places_revision: i64,
 }
 
@@ -120,12 +125,17 @@ impl Catalogue {
         let required = (0..fields.len())
             .filter(|index| fields[*index].field.is_required(&fields[*index].name))
             .collect();
+        let identifies = |field: &Field| field.identifies && field.per == Per::Farmer;
+        let identifying = (0..fields.len())
+            .filter(|index| identifies(&fields[*index].field))
+            .collect();
         Ok(Self {
             fields,
             sources,
             places,
             settings,
             required,
+            identifying,
             places_revision,
         })
     }
@@ -150,6 +160,27 @@ impl Catalogue {
         self.places
             .path(code)
             .ok_or_else(|| Error::invalid(format!("there is no place with the code `{code}`")))
+    }
+
+    /// Reads a value that a person has just typed, rather than a source's cell.
+    pub fn read_typed(&self, field: &Field, written: &str) -> Result<Reading, String> {
+        let reader = CellReader::new(
+            field,
+            Dialect {
+                units: self.settings.units(),
+                ..Dialect::default()
+            },
+        )?;
+        let context = Context {
+            places: &self.places,
+            arrived: today(),
+            notation: Notation::default(),
+            within: &[],
+        };
+        let reading = reader
+            .refuse_stray_aadhaar(written)
+            .and_then(|()| reader.read(written, &context));
+        reading.map_err(|fault| fault.to_string())
     }
 
     pub fn source(&self, name: &str) -> Result<&RegisteredSource> {

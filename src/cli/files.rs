@@ -7,6 +7,7 @@ use anyhow::Context;
 use encoding_rs::Encoding;
 use serde::de::DeserializeOwned;
 
+use crate::fuse::SetAside;
 use crate::tables::Layout;
 use crate::values::{DateOrder, DecimalMark, Notation};
 
@@ -66,4 +67,10 @@ pub fn read_json<T: DeserializeOwned>(json_or_path: &str) -> anyhow::Result<T> {
     let parsed = serde_path_to_error::deserialize(&mut parser).context(origin.to_owned())?;
     parser.end().context(origin.to_owned())?;
     Ok(parsed)
+}
+
+pub fn report_set_aside(set_aside: &SetAside) {
+    for ((field, reason), count) in set_aside {
+        eprintln!("{field}: set aside {count} as {reason}");
+    }
 }

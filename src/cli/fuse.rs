@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::files::{FileOptions, open, read_json};
+use super::files::{FileOptions, open, read_json, report_set_aside};
 use crate::fuse::{self, ClaimsFile, Fields};
 use crate::tables::Layout;
 use crate::truth::Method;
@@ -37,9 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.file.notation(),
     )
     .with_context(|| args.claims.display().to_string())?;
-    for ((field, reason), count) in &claims.set_aside {
-        eprintln!("{field}: set aside {count} of its claims as {reason}");
-    }
+    report_set_aside(&claims.set_aside);
     if let Some(path) = &args.verified {
         let unclaimed = claims
             .verify(open(path)?, &Layout::of_path(path))

@@ -4,6 +4,7 @@ mod demo;
 mod files;
 mod fuse;
 mod import;
+mod link;
 mod secrets;
 mod serve;
 mod simulate;
@@ -27,6 +28,8 @@ pub enum Command {
     Import(import::Args),
     /// Find the truth in a file of claims, without a database
     Fuse(fuse::Args),
+    /// Find which records in a file are one person, without a database
+    Link(link::Args),
     /// Print the API's OpenAPI description
     Openapi,
 }
@@ -45,6 +48,7 @@ impl Command {
             Self::Simulate(args) => simulate::run(args),
             Self::Import(args) => block_on(import::run(args)),
             Self::Fuse(args) => fuse::run(args),
+            Self::Link(args) => link::run(args),
             Self::Openapi => {
                 Ok(std::io::stdout().write_all(crate::http::openapi_yaml().as_bytes())?)
             }

@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use crate::auth::Area;
-use crate::catalogue::{PLOT_HELD_INDEX, RowView};
+use crate::catalogue::PLOT_HELD_INDEX;
 use crate::error::{Error, Result};
-use crate::records::{Record, packing};
+use crate::records::Record;
 use crate::snapshot::Snapshot;
 use crate::truth::{Claim, Point, SourceId};
-use crate::values::{Context, Per, PlotKey, Reading, Term, Value};
+use crate::values::{Per, PlotKey, Reading, Term, Value};
 
 /// Which of a farmer's values is meant. The order is the one in which values are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,7 +155,6 @@ struct Gathered<'a> {
     plots: Vec<PlotKey>,
     /// Which source lists which plot.
     listings: SmallVec<[(SourceId, u16); 8]>,
-    cells: Vec<packing::Cell<'a>>,
 }
 
 impl<'a> Gathered<'a> {
@@ -168,28 +167,15 @@ impl<'a> Gathered<'a> {
             &registered.mapping,
             snapshot.source_ids[record.source as usize],
         );
-        let mut packed = record.cells.as_slice();
-        while let Some(header) = packing::unpack(&mut packed, &mut self.cells) {
-            let places = &snapshot.catalogue.places;
-            let context = Context {
-                places,
-                arrived: record.arrived,
-                notation: header.notation,
-                within: &[],
-            };
-            let row = RowView {
-                cells: &self.cells,
-                context,
-            };
+        snapshot.catalogue.each_row(record, |row, observed| {
             let plot = mapping
-                .plot(&row)
+                .plot(row)
                 .ok()
                 .flatten()
                 .and_then(|key| number_of(&mut self.plots, key));
             self.listings.extend(plot.map(|plot| (source, plot)));
-
             for column in &mapping.columns {
-                let Ok(Reading::Value(value)) = column.read(&row) else {
+                let Ok(Reading::Value(value)) = column.read(row) else {
                     continue;
                 };
                 let own = Address::of_farmer(column.field);
@@ -197,7 +183,7 @@ impl<'a> Gathered<'a> {
                     (Per::Farmer, _) => Some(own),
                     (_, None) => None,
                     (Per::Plot, plot) => Some(Address { plot, ..own }),
-                    (Per::Season, plot) => mapping.term(column, &row).ok().map(|term| Address {
+                    (Per::Season, plot) => mapping.term(column, row).ok().map(|term| Address {
                         plot,
                         term: Some(term),
                         ..own
@@ -207,11 +193,11 @@ impl<'a> Gathered<'a> {
                     source,
                     value,
                     written: row.cell(column.slot).text(),
-                    observed: header.observed,
+                    observed,
                 };
                 self.claims.extend(address.map(|address| (address, claim)));
             }
-        }
+        });
     }
 
     /// A source that lists any of the farmer's plots speaks for those, and against the others.

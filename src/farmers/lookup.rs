@@ -12,8 +12,8 @@ use crate::values::text::{tidy, unwrap_code};
 use crate::values::{Field, Format, Kind, Unreadable, Value, read_aadhaar, read_phone};
 use crate::vault::Vault;
 
-/// A number that more farmers share than this is not anyone's own.
-const MOST_FOUND: usize = 200;
+/// A number that more records share than this is not anyone's own.
+const MOST_RECORDS: i32 = 500;
 
 /// One of: `mobile`; `aadhaar`; `source` with `record_id`.
 #[derive(Default, Deserialize, ToSchema)]
@@ -86,12 +86,15 @@ async fn by_value(
     value: &Value,
     applies: fn(&Field) -> bool,
 ) -> Result<Vec<Record>> {
-    let farmers = records::farmers_with_key(pool, keys::of_value(value)).await?;
-    if farmers.len() > MOST_FOUND {
-        return Err(Error::invalid(format!(
-            "over {MOST_FOUND} farmers share this number; look the farmer up in another way"
-        )));
-    }
+    let found = records::farmers_by_key(pool, &[keys::of_value(value)], &[MOST_RECORDS]).await?;
+    let farmers = found
+        .into_iter()
+        .find_map(|(_, farmers)| farmers)
+        .ok_or_else(|| {
+            Error::invalid(format!(
+                "over {MOST_RECORDS} records share this number; look the farmer up in another way"
+            ))
+        })?;
     let candidates = records::of_farmers(pool, &farmers).await?;
     let has_value = |records: &&[Record]| {
         Dossier::new(snapshot, records)

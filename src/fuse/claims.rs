@@ -6,7 +6,6 @@ use std::io::Read;
 use compact_str::CompactString;
 use indexmap::IndexSet;
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
 use super::Fields;
 use super::column::{Column, Entry};
@@ -14,8 +13,7 @@ use crate::tables::{self, Columns, Layout, Row, TableError};
 use crate::truth::MAX_CLAIMS_PER_POINT;
 use crate::values::text::{header_key, tidy};
 use crate::values::{
-    CellReader, Context, Dialect, Field, Notation, NotationClues, Places, Reading, Token,
-    Unreadable, Value, today,
+    CellReader, Context, Dialect, Field, Notation, NotationClues, Places, Unreadable, today,
 };
 
 const MAX_FIELDS: usize = 1000;
@@ -43,14 +41,14 @@ impl ClaimsFile {
         notation: Notation,
     ) -> Result<Self, TableError> {
         let (mut sources, mut entities) = (Roll::default(), Roll::default());
-        let mut field_names = Roll::default();
+        let mut field_names = FieldNames::default();
         let mut unread = Vec::<(Vec<Entry>, Names)>::new();
         let mut wanted = Columns::required(["source", "entity", "field", "value"]);
         tables::read(input, layout, &mut wanted, |row| {
             row.require_whole()?;
             let source = sources.number(&row, 0, "source")?;
             let entity = entities.number(&row, 1, "entity")?;
-            let field = field_names.number(&row, 2, "field")? as usize;
+            let field = field_names.number(&row)?;
             if field >= MAX_FIELDS {
                 return Err(TableError::TooLarge(format!(
                     "the file is over the limit of {MAX_FIELDS} fields"
@@ -77,8 +75,8 @@ impl ClaimsFile {
                         entry.source = source_ranks[entry.source as usize];
                         entry.entity = entity_ranks[entry.entity as usize];
                     }
-                    let name = field_names.0[index].to_string();
-                    read_column(described(fields, &name), name, entries, spellings, notation)
+                    let (name, field) = field_names.described(index, fields);
+                    read_column(field, name, entries, spellings, notation)
                 });
         let (mut columns, set_aside): (Vec<Column>, Vec<SetAside>) =
             read_columns.collect::<Result<_, _>>()?;
@@ -117,12 +115,13 @@ impl ClaimsFile {
                 let field = self
                     .columns
                     .iter()
-                    .position(|column| column.name == tidy(row.cell(1)));
+                    .position(|column| header_key(&column.name) == header_key(row.cell(1)));
                 let (Ok(entity), Some(field)) = (entity, field) else {
                     unclaimed += 1;
                     return Ok(());
                 };
-                let Some(value) = value_of(&readers[field], row.cell(2), &context)
+                let Some(value) = readers[field]
+                    .read_in_memory(row.cell(2), &context)
                     .map_err(|fault| row.error(fault))?
                 else {
                     return Ok(());
@@ -174,14 +173,47 @@ fn intern(names: &mut Names, name: &str) -> u32 {
         .unwrap_or_else(|| names.insert_full(name.into()).0) as u32
 }
 
-fn described(fields: &Fields, name: &str) -> Field {
-    let alike = || {
-        fields
+/// Numbers the fields. As with headers, case and spacing do not tell them apart.
+#[derive(Default)]
+struct FieldNames {
+    spellings: Roll,
+    keys: Names,
+    /// By spelling.
+    numbers: Vec<usize>,
+}
+
+impl FieldNames {
+    fn number(&mut self, row: &Row) -> Result<usize, TableError> {
+        let spelling = self.spellings.number(row, 2, "field")? as usize;
+        if spelling == self.numbers.len() {
+            self.numbers
+                .push(intern(&mut self.keys, &header_key(row.cell(2))) as usize);
+        }
+        Ok(self.numbers[spelling])
+    }
+
+    /// The field's name and definition. One that is not described goes by its plainest spelling.
+    fn described(&self, number: usize, fields: &Fields) -> (String, Field) {
+        if let Some((name, field)) = fields
             .iter()
-            .find(|(other, _)| header_key(other) == header_key(name))
-            .map(|(_, field)| field)
-    };
-    fields.get(name).or_else(alike).cloned().unwrap_or_default()
+            .find(|(name, _)| header_key(name) == self.keys[number])
+        {
+            return (name.clone(), field.clone());
+        }
+        let spellings = self
+            .spellings
+            .0
+            .iter()
+            .zip(&self.numbers)
+            .filter(|(_, of)| **of == number);
+        let plainest = spellings
+            .map(|(name, _)| name)
+            .max_by_key(|name| (std::cmp::Reverse(name.len()), *name));
+        (
+            plainest.map(ToString::to_string).unwrap_or_default(),
+            Field::default(),
+        )
+    }
 }
 
 fn reader_for(name: &str, field: &Field) -> Result<CellReader, TableError> {
@@ -190,22 +222,6 @@ fn reader_for(name: &str, field: &Field) -> Result<CellReader, TableError> {
 
 fn field_error(name: &str, reason: String) -> TableError {
     TableError::Malformed(format!("field `{name}`: {reason}"))
-}
-
-fn value_of(
-    reader: &CellReader,
-    written: &str,
-    context: &Context,
-) -> Result<Option<Value>, Unreadable> {
-    Ok(match reader.read(written, context)? {
-        Reading::Blank => None,
-        Reading::Value(value) => Some(value),
-        // The token never leaves memory, so its hash needs no key.
-        Reading::Secret(number) => Some(Value::Secret(Token::new(
-            number.last_four(),
-            &Sha256::digest(number.expose()).into(),
-        ))),
-    })
 }
 
 fn read_column(
@@ -221,7 +237,7 @@ fn read_column(
         .iter()
         .for_each(|written| clues.observe(field.kind, written));
     clues
-        .check(field.kind, notation)
+        .check(field.kind, field.unit.as_deref(), notation)
         .map_err(|reason| field_error(&name, reason))?;
 
     let (reader, places) = (reader_for(&name, &field)?, Places::default());
@@ -233,7 +249,7 @@ fn read_column(
     };
     let readings: Vec<_> = spellings
         .par_iter()
-        .map(|written| value_of(&reader, written, &context))
+        .map(|written| reader.read_in_memory(written, &context))
         .collect();
     let mut faults = BTreeMap::new();
     entries.retain(|entry| match &readings[entry.spelling as usize] {

@@ -12,6 +12,9 @@ use super::app::App;
 use crate::auth::{Area, Caller, Permission};
 use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::error::{Error, Result};
+use crate::farmers::Dossier;
+use crate::identity;
+use crate::records::Record;
 use crate::snapshot::Snapshot;
 
 /// Proof that the caller's role has the permission `P`.
@@ -66,6 +69,36 @@ impl<P> Allowed<P> {
 
     pub fn area(&self) -> Area {
         self.caller.area(self.catalogue())
+    }
+
+    /// Whether the farmer exists, within the caller's area.
+    pub async fn sees(&self, farmer: &str) -> Result<bool> {
+        Ok(Dossier::visible(
+            &self.snapshot,
+            &self.app.records_of(farmer).await?,
+            &self.area(),
+        )
+        .is_ok())
+    }
+
+    pub async fn require_farmer(&self, farmer: &str) -> Result<()> {
+        self.sees(farmer)
+            .await?
+            .then_some(())
+            .ok_or(Error::NotFound("farmer"))
+    }
+
+    /// A visible farmer's records. A merged id leads to its survivor, if the caller may see them.
+    pub async fn records_of(&self, farmer: &str) -> Result<Vec<Record>> {
+        let records = self.app.records_of(farmer).await?;
+        if records.is_empty()
+            && !farmer.contains('\0')
+            && let Some(survivor) = identity::survivor_of(self.pool(), farmer).await?
+            && self.sees(&survivor).await?
+        {
+            return Err(Error::Merged(survivor));
+        }
+        Ok(records)
     }
 
     pub fn source(&self, name: &str) -> Result<&RegisteredSource> {

@@ -47,6 +47,7 @@ pub fn router(app: Arc<App>) -> Router {
         .fallback(async || Error::NotFound("route; see /docs"))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
         .layer(middleware::from_fn_with_state(app.clone(), wake_worker))
+        .layer(middleware::from_fn(problem::locate_survivor))
         .layer(RequestBodyTimeoutLayer::new(STALL))
         .layer(CatchPanicLayer::custom(|_| {
             Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()

@@ -1,8 +1,11 @@
 //! Errors as RFC 9457 problem documents.
 
 use axum::Json;
+use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -24,6 +27,12 @@ pub struct ProblemDocument {
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let (status, code) = match &self {
+            Self::Merged(survivor) => {
+                let mut response =
+                    problem(StatusCode::TEMPORARY_REDIRECT, "merged", self.to_string());
+                response.extensions_mut().insert(Survivor(survivor.clone()));
+                return response;
+            }
             Self::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, "unauthenticated"),
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
@@ -44,6 +53,36 @@ impl IntoResponse for Error {
         };
         problem(status, code, self.to_string())
     }
+}
+
+#[derive(Clone)]
+struct Survivor(String);
+
+/// Points a request about a merged farmer at the same thing of the survivor's. The redirect is
+/// temporary, since a merge can be undone.
+pub async fn locate_survivor(request: Request, next: Next) -> Response {
+    let uri = request.uri().clone();
+    let mut response = next.run(request).await;
+    if let Some(Survivor(survivor)) = response.extensions_mut().remove() {
+        let after_id = uri
+            .path()
+            .splitn(5, '/')
+            .nth(4)
+            .map(|rest| format!("/{rest}"))
+            .unwrap_or_default();
+        let query = uri
+            .query()
+            .map(|query| format!("?{query}"))
+            .unwrap_or_default();
+        let location = format!(
+            "/v1/farmers/{}{after_id}{query}",
+            utf8_percent_encode(&survivor, NON_ALPHANUMERIC)
+        );
+        response
+            .headers_mut()
+            .extend(HeaderValue::try_from(location).map(|location| (header::LOCATION, location)));
+    }
+    response
 }
 
 pub fn method_not_allowed() -> Response {

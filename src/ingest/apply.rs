@@ -9,12 +9,13 @@ use sqlx::query::Query;
 use sqlx::{PgConnection, PgPool, Postgres};
 
 use super::Delivery;
+use super::linking::insert_linked;
 use super::loads::{self, Load, Report, Status};
 use super::rows::Checked;
 use super::stage::stage;
 use crate::error::{Error, Result};
+use crate::identity;
 use crate::records::stale;
-use crate::values::today;
 
 /// A snapshot that would retire more than this share of a source is probably a partial export.
 const USUAL_RETIREMENT: f64 = 0.1;
@@ -23,9 +24,11 @@ const MAX_RECORDS_PER_FARMER: i64 = 500;
 const SCRATCH_TABLES: &str = r#"
     SET LOCAL client_min_messages = warning;
     CREATE TEMP TABLE IF NOT EXISTS staged (
-        record_id text COLLATE "C", farmer text COLLATE "C", observed date, cells bytea, keys integer[], sealed bytea[]
+        record_id text COLLATE "C", given text COLLATE "C", observed date, cells bytea, keys integer[], sealed bytea[]
     ) ON COMMIT DELETE ROWS;
-    CREATE TEMP TABLE IF NOT EXISTS changes (LIKE staged, held_by text COLLATE "C", outcome text) ON COMMIT DELETE ROWS;
+    CREATE TEMP TABLE IF NOT EXISTS changes (
+        LIKE staged, farmer text COLLATE "C", held_by text COLLATE "C", outcome text
+    ) ON COMMIT DELETE ROWS;
 "#;
 
 pub async fn apply(pool: &PgPool, delivery: &Delivery, checked: Checked) -> Result<Load> {
@@ -33,8 +36,14 @@ pub async fn apply(pool: &PgPool, delivery: &Delivery, checked: Checked) -> Resu
     sqlx::raw_sql(SCRATCH_TABLES)
         .execute(&mut *transaction)
         .await?;
-    let (problems, records) = stage(&mut transaction, checked.spool, checked.problems).await?;
+    let (problems, records) =
+        stage(&mut transaction, delivery, checked.spool, checked.problems).await?;
 
+    let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM staged WHERE given IS NULL)");
+    match query.fetch_one(&mut *transaction).await? {
+        true => identity::lock_links(&mut transaction).await?,
+        false => identity::share_links(&mut transaction).await?,
+    }
     let held = loads::lock_source(&mut transaction, delivery.source).await?;
     let dated = delivery.options.as_of.or(checked.newest);
     refuse_older_export(&mut transaction, delivery, dated).await?;
@@ -80,7 +89,7 @@ pub async fn apply(pool: &PgPool, delivery: &Delivery, checked: Checked) -> Resu
     )
     .await?;
     if status == Status::Applied && report.added + report.changed + report.retired > 0 {
-        write_changes(&mut transaction, delivery.source, load.id, &report).await?;
+        write_changes(&mut transaction, delivery, load.id, &report).await?;
     }
     transaction.commit().await?;
     Ok(load)
@@ -116,6 +125,9 @@ async fn refuse_older_export(
 }
 
 /// Fills `changes` with every staged record that differs from the stored one.
+///
+/// A record stays with its farmer, and so reviewers' decisions last, unless the source names another
+/// or the record has nothing left in common with its last version. A farmer left NULL is to be linked.
 async fn compare(
     connection: &mut PgConnection,
     source: i16,
@@ -123,24 +135,33 @@ async fn compare(
 ) -> Result<()> {
     planned_afresh(
         "INSERT INTO changes
-         SELECT staged.record_id,
-                coalesce(staged.farmer, held.farmer, new_farmer_id(sources.name, staged.record_id)),
-                staged.observed, staged.cells, staged.keys, staged.sealed, held.farmer,
-                CASE WHEN staged.observed < held.observed THEN 'outdated'
-                     WHEN held.farmer IS NOT NULL THEN 'changed'
-                     WHEN NOT EXISTS (SELECT FROM record_history WHERE source = $1) THEN 'added'
-                     WHEN $2 < (SELECT max(loads.dated)
-                                FROM record_history AS old JOIN loads ON loads.id = old.ended_by
-                                WHERE old.source = $1 AND old.record_id = staged.record_id AND old.retired)
-                          THEN 'outdated'
-                     ELSE 'added' END
+         SELECT staged.record_id, coalesce(staged.given, held.given, old.given),
+                staged.observed, staged.cells, staged.keys, staged.sealed,
+                CASE WHEN staged.given IS NOT NULL AND staged.given IS DISTINCT FROM coalesce(held.given, old.given)
+                     THEN coalesce(redirects.survivor, staged.given)
+                     WHEN coalesce(held.given, old.given) IS NOT NULL
+                       OR (staged.keys && coalesce(held.keys, old.keys)) IS NOT FALSE
+                     THEN coalesce(held.farmer, old.farmer) END,
+                held.farmer,
+                CASE WHEN staged.observed < held.observed OR $2 < old.retired_as_of THEN 'outdated'
+                     WHEN held.farmer IS NULL THEN 'added'
+                     ELSE 'changed' END
          FROM staged
-         JOIN sources ON sources.id = $1
          LEFT JOIN LATERAL (
-             SELECT farmer, observed, cells FROM records
-             WHERE sources.records > 0 AND source = $1 AND record_id = staged.record_id LIMIT 1
+             SELECT farmer, given, observed, cells, keys FROM records
+             WHERE (SELECT records > 0 FROM sources WHERE id = $1) AND source = $1 AND record_id = staged.record_id
+             LIMIT 1
          ) AS held ON true
-         WHERE held.cells IS DISTINCT FROM staged.cells OR held.farmer <> staged.farmer",
+         LEFT JOIN LATERAL (
+             SELECT current_farmer(farmer) AS farmer, given, keys,
+                    (SELECT dated FROM loads WHERE id = ended_by) AS retired_as_of
+             FROM record_history
+             WHERE held.farmer IS NULL AND EXISTS (SELECT FROM record_history WHERE source = $1)
+               AND source = $1 AND record_id = staged.record_id
+             ORDER BY ended_by DESC LIMIT 1
+         ) AS old ON true
+         LEFT JOIN redirects ON redirects.farmer = staged.given
+         WHERE held.cells IS DISTINCT FROM staged.cells OR staged.given <> coalesce(held.given, '')",
     )
     .bind(source)
     .bind(dated)
@@ -208,26 +229,31 @@ async fn count_outcomes(connection: &mut PgConnection, records: u64) -> Result<R
 
 async fn write_changes(
     connection: &mut PgConnection,
-    source: i16,
+    delivery: &Delivery,
     load: i32,
     report: &Report,
 ) -> Result<()> {
+    let source = delivery.source;
     for (outcome, count) in [("changed", report.changed), ("retired", report.retired)] {
         if count > 0 {
             move_to_history(connection, source, load, outcome).await?;
         }
     }
     // In order of farmer, so that a run reads each load's pages once, from first to last.
-    planned_afresh(
-        "INSERT INTO records (load, arrived, observed, source, record_id, farmer, cells, keys)
-         SELECT $2, $3, observed, $1, record_id, farmer, cells, keys FROM changes
-         WHERE outcome IN ('added', 'changed') ORDER BY farmer",
+    let inserted = planned_afresh(
+        "INSERT INTO records (load, arrived, observed, source, record_id, farmer, given, cells, keys)
+         SELECT $2, $3, observed, $1, record_id, farmer, given, cells, keys FROM changes
+         WHERE outcome IN ('added', 'changed') AND farmer IS NOT NULL ORDER BY farmer",
     )
     .bind(source)
     .bind(load)
-    .bind(today())
+    .bind(delivery.arrived)
     .execute(&mut *connection)
     .await?;
+    let unlinked = report.added + report.changed - inserted.rows_affected();
+    if unlinked > 0 {
+        insert_linked(connection, delivery, load, unlinked).await?;
+    }
     // In order of token, so that two loads with secrets in common cannot deadlock.
     planned_afresh(
         "INSERT INTO vault
@@ -245,7 +271,7 @@ async fn write_changes(
     .await?;
     stale::mark_selected(
         connection,
-        "SELECT farmer FROM changes WHERE outcome IN ('added', 'changed')
+        "SELECT farmer FROM changes WHERE outcome IN ('added', 'changed') AND farmer IS NOT NULL
          UNION ALL
          SELECT held_by FROM changes WHERE outcome <> 'outdated' AND held_by <> coalesce(farmer, '')",
     )

@@ -4,6 +4,7 @@
 //! is stored, and applied in one transaction.
 
 mod apply;
+mod linking;
 mod loads;
 mod problems;
 mod rollback;
@@ -30,7 +31,7 @@ pub use suggest::{Suggestion, suggest_mapping};
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::tables::{Format, Layout};
-use crate::values::{DateOrder, DecimalMark, Notation, today};
+use crate::values::{DateOrder, DecimalMark, Notation};
 use crate::vault::Vault;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
@@ -64,6 +65,7 @@ pub struct Delivery {
     pub layout: Layout,
     pub options: LoadOptions,
     pub sender: String,
+    pub arrived: NaiveDate,
 }
 
 impl Delivery {
@@ -77,9 +79,11 @@ impl Delivery {
     /// Reads `file` on a thread of its own, and returns once the load is durable.
     pub async fn ingest(self, pool: &PgPool, file: impl Read + Send + 'static) -> Result<Load> {
         if self.options.decimals == DecimalMark::Comma && self.layout.format != Format::Csv {
-            return Err(Error::invalid("`decimals=comma` applies only to CSV"));
+            return Err(Error::invalid(
+                "`decimals=comma` applies only to CSV; here, write numbers as numbers",
+            ));
         }
-        if self.options.as_of.is_some_and(|as_of| as_of > today()) {
+        if self.options.as_of.is_some_and(|as_of| as_of > self.arrived) {
             return Err(Error::invalid("`as_of` is in the future"));
         }
         let reading = self.clone();

@@ -4,10 +4,12 @@ use sqlx::{PgConnection, PgPool};
 
 use super::loads::{self, Load, Status};
 use crate::error::{Error, Result};
+use crate::identity;
 use crate::records::stale;
 
 pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     let mut transaction = pool.begin().await?;
+    identity::share_links(&mut transaction).await?;
     loads::lock_source(&mut transaction, source).await?;
     let load = loads::load(&mut *transaction, id).await?;
     match load.status {
@@ -31,8 +33,9 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
          INSERT INTO affected SELECT farmer FROM removed",
         "WITH ended AS (DELETE FROM record_history WHERE source = $1 AND ended_by = $2 RETURNING *),
          restored AS (
-             INSERT INTO records (load, arrived, observed, source, record_id, farmer, cells, keys)
-             SELECT load, arrived, observed, source, record_id, farmer, cells, keys FROM ended ORDER BY farmer
+             INSERT INTO records (load, arrived, observed, source, record_id, farmer, given, cells, keys)
+             SELECT load, arrived, observed, source, record_id, current_farmer(farmer), given, cells, keys
+             FROM ended ORDER BY farmer
              RETURNING farmer)
          INSERT INTO affected SELECT farmer FROM restored",
         "UPDATE loads SET status = 'rolled_back' WHERE source = $1 AND id = $2",

@@ -16,7 +16,7 @@ use crate::records::keys;
 use crate::records::packing::{self, Cell, RowHeader};
 use crate::tables::{self, Columns, Format, Row};
 use crate::values::text::{self, header_key, is_placeholder, tidy, unwrap_code};
-use crate::values::{Context, Kind, NotationClues, Per, Reading, Unreadable, read_date, today};
+use crate::values::{Context, Kind, NotationClues, Per, Reading, Unreadable, read_date};
 use crate::vault::Sealed;
 
 const LONGEST_ID: usize = 128;
@@ -42,7 +42,6 @@ pub fn read(delivery: &Delivery, file: impl Read) -> Result<Checked> {
         clues: vec![NotationClues::default(); positions.slots.len()],
         date_clues: NotationClues::default(),
         positions,
-        arrived: today(),
         packed: Default::default(),
         checked: Checked {
             spool: Spool::new(),
@@ -99,7 +98,6 @@ struct RowReader<'a> {
     delivery: &'a Delivery,
     source: &'a RegisteredSource,
     positions: Positions,
-    arrived: NaiveDate,
     /// By slot.
     clues: Vec<NotationClues>,
     date_clues: NotationClues,
@@ -158,7 +156,6 @@ impl RowReader<'_> {
             observed: header.observed.map(|date| date.num_days_from_ce()),
             own_cells: &self.packed[0],
             plot_cells: &self.packed[1],
-            keys: cells.iter().copied().filter_map(keys::of_cell).collect(),
             sealed,
         })
     }
@@ -194,8 +191,14 @@ impl RowReader<'_> {
         let text = Some(tidy(written)).filter(|text| !is_placeholder(text))?;
         self.date_clues.observe(Kind::Date, &text);
         // A day's grace allows for the sender's clock.
-        let date = match read_date(&text, self.delivery.notation().month_first(), self.arrived) {
-            Ok(Some(date)) if (date - self.arrived).num_days() > 1 => Err(Unreadable::FutureDate),
+        let date = match read_date(
+            &text,
+            self.delivery.notation().month_first(),
+            self.delivery.arrived,
+        ) {
+            Ok(Some(date)) if (date - self.delivery.arrived).num_days() > 1 => {
+                Err(Unreadable::FutureDate)
+            }
             other => other,
         };
         let header = self
@@ -218,7 +221,7 @@ impl RowReader<'_> {
         let places = &self.delivery.catalogue.places;
         let context = Context {
             places,
-            arrived: self.arrived,
+            arrived: self.delivery.arrived,
             notation: self.delivery.notation(),
             within: &[],
         };
@@ -294,14 +297,15 @@ impl RowReader<'_> {
                 &mapping.headers[column.slot],
                 self.clues[column.slot],
                 column.reader.kind(),
+                column.reader.unit(),
             )
         });
-        for (header, clues, kind) in
-            mapped.chain([(&definition.observed_at, self.date_clues, Kind::Date)])
+        for (header, clues, kind, unit) in
+            mapped.chain([(&definition.observed_at, self.date_clues, Kind::Date, None)])
         {
             let header = header.as_deref().unwrap_or_default();
             clues
-                .check(kind, self.delivery.notation())
+                .check(kind, unit, self.delivery.notation())
                 .map_err(|reason| Error::invalid(format!("column `{header}`: {reason}")))?;
         }
         Ok(())

@@ -7,11 +7,11 @@ use sqlx::PgPool;
 use utoipa::ToSchema;
 
 use super::problems::shown;
-use crate::catalogue::{Catalogue, RegisteredSource, RowView};
+use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::error::Result;
-use crate::records::{self, packing};
+use crate::records;
 use crate::values::text::{keyword, tidy};
-use crate::values::{Context, Field, Unreadable};
+use crate::values::{Field, Unreadable};
 
 const MOST_COUNTED: usize = 2000;
 const MOST_REPORTED: usize = 200;
@@ -93,26 +93,14 @@ pub async fn unknown_spellings(
     let (mut counts, mut after) = (SpellingCounts::default(), String::new());
     loop {
         let page = records::of_source_after(pool, source.id, &after).await?;
-        let mut cells = Vec::new();
         for record in &page {
-            let mut packed = record.cells.as_slice();
-            while let Some(header) = packing::unpack(&mut packed, &mut cells) {
-                let context = Context {
-                    places: &catalogue.places,
-                    arrived: record.arrived,
-                    notation: header.notation,
-                    within: &[],
-                };
-                let row = RowView {
-                    cells: &cells,
-                    context,
-                };
+            catalogue.each_row(record, |row, _| {
                 for column in &source.mapping.columns {
-                    if let Err(fault) = column.read(&row) {
+                    if let Err(fault) = column.read(row) {
                         counts.note(column.slot, fault, row.cell(column.slot).text());
                     }
                 }
-            }
+            });
         }
         match page.last() {
             Some(last) => after.clone_from(&last.record_id),

@@ -9,7 +9,6 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
@@ -31,7 +30,6 @@ pub struct SpooledRow<'a> {
     pub own_cells: &'a [u8],
     #[serde(with = "serde_bytes")]
     pub plot_cells: &'a [u8],
-    pub keys: SmallVec<[i32; 4]>,
     pub sealed: Vec<Sealed>,
 }
 

@@ -8,7 +8,20 @@ use crate::values::{Value, read_phone};
 use crate::vault::Vault;
 
 pub fn of_value(value: &Value) -> i32 {
-    value.fingerprint() as i32
+    value.fingerprint() as i32 & i32::MAX
+}
+
+pub fn of_pair(first: &Value, second: &Value) -> i32 {
+    (first.fingerprint() ^ second.fingerprint().rotate_left(17)) as i32 & i32::MAX
+}
+
+/// Only places have negative keys.
+pub fn of_place(value: &Value) -> i32 {
+    !of_value(value)
+}
+
+pub fn is_place(key: i32) -> bool {
+    key < 0
 }
 
 /// Any cell that looks like a mobile number has a key, whatever it is mapped to, so that

@@ -6,6 +6,6 @@ pub mod stale;
 mod store;
 
 pub use store::{
-    Record, belonging_to, by_farmer, farmers_with_key, of_each, of_farmers, of_source_after,
-    page_after,
+    Record, belonging_to, by_farmer, farmers_by_key, of_each, of_farmers, of_source_after,
+    page_after, with_keys,
 };

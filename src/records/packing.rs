@@ -93,7 +93,7 @@ pub fn unpack<'a>(packed: &mut &'a [u8], cells: &mut Vec<Cell<'a>>) -> Option<Ro
             DateOrder::MonthFirst
         },
         decimals: if flags & DECIMAL_COMMA == 0 {
-            DecimalMark::Point
+            DecimalMark::Usual
         } else {
             DecimalMark::Comma
         },

@@ -1,6 +1,6 @@
 //! Marks farmers whose summaries need refreshing. A mark commits with the change that causes it.
 
-use sqlx::PgExecutor;
+use sqlx::{PgConnection, PgExecutor};
 
 use crate::error::Result;
 
@@ -26,5 +26,15 @@ pub async fn mark_selected(db: impl PgExecutor<'_>, farmers: &'static str) -> Re
         .persistent(false)
         .execute(db)
         .await?;
+    Ok(())
+}
+
+pub async fn mark(connection: &mut PgConnection, farmers: &[&str]) -> Result<()> {
+    for some in farmers.chunks(FARMERS_PER_MARK) {
+        sqlx::query("INSERT INTO stale_profiles (farmers) VALUES ($1)")
+            .bind(some)
+            .execute(&mut *connection)
+            .await?;
+    }
     Ok(())
 }

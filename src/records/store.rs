@@ -3,13 +3,19 @@ use sqlx::PgExecutor;
 
 use crate::error::Result;
 
-#[derive(Clone, Debug, sqlx::FromRow)]
+#[derive(Clone, Debug, Default, sqlx::FromRow)]
 pub struct Record {
     pub farmer: String,
     pub source: i16,
     pub record_id: String,
     pub arrived: NaiveDate,
     pub cells: Vec<u8>,
+    /// Fetched only where they are needed.
+    #[sqlx(default)]
+    pub keys: Option<Vec<i32>>,
+    /// Whether the source gave a farmer id. Fetched with the keys.
+    #[sqlx(default)]
+    pub names_farmer: bool,
 }
 
 /// Splits records that are in order of farmer.
@@ -62,11 +68,25 @@ pub fn belonging_to<'a>(records: &'a [Record], farmer: &str) -> Option<&'a [Reco
         .filter(|found| found[0].farmer == farmer)
 }
 
-pub async fn farmers_with_key(db: impl PgExecutor<'_>, key: i32) -> Result<Vec<String>> {
-    // With DISTINCT, the planner may walk the whole index of farmers to have them in order.
-    let query = sqlx::query_scalar("SELECT farmer FROM records WHERE keys @> ARRAY[$1]");
-    let mut farmers: Vec<String> = query.bind(key).fetch_all(db).await?;
-    farmers.sort();
-    farmers.dedup();
-    Ok(farmers)
+/// In order of farmer.
+pub async fn with_keys(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
+    let query =
+        "SELECT farmer, source, record_id, arrived, cells, keys, given IS NOT NULL AS names_farmer
+                 FROM records WHERE farmer = ANY($1) ORDER BY farmer";
+    Ok(sqlx::query_as(query).bind(farmers).fetch_all(db).await?)
+}
+
+/// The farmers who have each key, or `None` if more records have it than the limit beside it.
+pub async fn farmers_by_key(
+    db: impl PgExecutor<'_>,
+    keys: &[i32],
+    limits: &[i32],
+) -> Result<Vec<(i32, Option<Vec<String>>)>> {
+    Ok(
+        sqlx::query_as("SELECT key, farmers FROM farmers_by_key($1, $2)")
+            .bind(keys)
+            .bind(limits)
+            .fetch_all(db)
+            .await?,
+    )
 }

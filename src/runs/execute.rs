@@ -13,6 +13,7 @@ use super::report::{self, Comparison, Report};
 use super::sample::{self, Sample};
 use super::store::Run;
 use crate::error::Result;
+use crate::identity::pass;
 use crate::snapshot::Snapshot;
 use crate::truth::{Method, Model};
 
@@ -102,6 +103,7 @@ pub async fn execute(
     .execute(&mut *publishing)
     .await?;
     rebuild::swap(&mut publishing, &marks).await?;
+    pass::request(&mut *publishing).await?;
     publishing.commit().await?;
     tracing::info!(run = run.id, farmers = totals.farmers, ?fitting, in_all = ?started.elapsed(), "published");
     Ok(())

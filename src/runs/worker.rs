@@ -1,4 +1,4 @@
-//! The background task that starts scheduled runs, carries runs out, and keeps summaries fresh.
+//! The background task that starts scheduled runs, carries runs out, keeps summaries fresh, and relinks.
 //!
 //! Every replica has one, and a Postgres lock lets one of them work at a time.
 
@@ -13,6 +13,7 @@ use super::schedule::Schedule;
 use super::store;
 use crate::error::{Error, Result};
 use crate::farmers::profiles;
+use crate::identity::pass;
 use crate::records::stale::FARMERS_PER_MARK;
 use crate::registry::Registry;
 
@@ -56,7 +57,10 @@ impl Worker {
         requeue_interrupted(&mut connection).await?;
         loop {
             self.schedule.queue_if_due(&mut connection).await?;
-            if !self.next_run(&mut connection).await? && !self.refresh(&mut connection).await? {
+            let has_worked = self.next_run(&mut connection).await?
+                || self.refresh(&mut connection).await?
+                || pass::step(&mut connection, &self.registry.snapshot().await?.catalogue).await?;
+            if !has_worked {
                 let _ = tokio::time::timeout(IDLE, self.registry.work_arrived()).await;
             }
         }

@@ -179,7 +179,7 @@ impl<'a> SheetReader<'a> {
         })?;
         let is_month_first = self
             .date_clues
-            .check(Kind::Date, Notation::default())
+            .check(Kind::Date, None, Notation::default())
             .is_err();
         match is_month_first {
             true => Err(Error::invalid(

@@ -158,7 +158,7 @@ impl<'de, F: FnMut(Row) -> Result<(), E>, E: From<TableError>> Visitor<'de> for 
 }
 
 /// A list's members are joined by `;`. `None` for anything nested deeper.
-fn cell_text(json: &str) -> Option<CompactString> {
+pub fn cell_text(json: &str) -> Option<CompactString> {
     if !json.starts_with('[') {
         return scalar_text(json);
     }

@@ -15,6 +15,7 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use columns::{Columns, Row, RowFault};
+pub use json::cell_text;
 pub use limits::MAX_FILE_BYTES;
 pub use writer::{CsvWriter, OrBlank, unescape_formula};
 

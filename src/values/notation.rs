@@ -7,6 +7,7 @@ use super::date::possible_orders;
 use super::field::Kind;
 use super::number::possible_marks;
 use super::text::tidy;
+use super::units::Units;
 
 /// One contrary cell among this many that confirm the notation is a typo, not a habit.
 const CONFIRMATIONS_PER_TYPO: u64 = 20;
@@ -26,7 +27,9 @@ pub enum DateOrder {
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum DecimalMark {
+    /// A point, unless the file gives cause for doubt.
     #[default]
+    Usual,
     Point,
     Comma,
 }
@@ -54,6 +57,8 @@ pub struct NotationClues {
     usual: u64,
     unusual: u64,
     ambiguous: u64,
+    /// Ambiguous cells such as `109.000`, which look more like thousands than like fractions.
+    like_thousands: u64,
 }
 
 impl NotationClues {
@@ -66,13 +71,25 @@ impl NotationClues {
         match possible {
             Some([true, false]) => self.usual += 1,
             Some([false, true]) => self.unusual += 1,
-            Some([true, true]) => self.ambiguous += 1,
+            Some([true, true]) => {
+                self.ambiguous += 1;
+                self.like_thousands += u64::from(
+                    kind == Kind::Number && written.contains('.') && written.ends_with('0'),
+                );
+            }
             _ => {}
         }
     }
 
     /// Says so if the column contradicts `notation`, and its ambiguous cells would be misread.
-    pub fn check(&self, kind: Kind, notation: Notation) -> Result<(), String> {
+    pub fn check(&self, kind: Kind, unit: Option<&str>, notation: Notation) -> Result<(), String> {
+        // Land records do give areas to three places, but nobody gives money or counts so.
+        let is_counted = unit.is_none_or(|unit| Units::default().factor(unit, "rupee").is_some());
+        let only_thousands =
+            self.usual == 0 && self.like_thousands > 1 && self.like_thousands == self.ambiguous;
+        if is_counted && only_thousands && notation.decimals == DecimalMark::Usual {
+            return Err("its points may mark thousands, as in 109.000; say `decimals=comma` if so, and `decimals=point` if not".into());
+        }
         let (expects_unusual, [usual, unusual]) = match kind {
             Kind::Date => (
                 notation.month_first(),

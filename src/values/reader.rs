@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use compact_str::CompactString;
 use foldhash::HashMap;
+use sha2::{Digest, Sha256};
 
 use super::date::read_date;
 use super::field::{Field, Format, Kind};
-use super::identifier::{self, SecretNumber};
+use super::identifier::{self, SecretNumber, Token};
 use super::name::fold_name;
 use super::notation::Notation;
 use super::number::read_amount;
@@ -76,6 +77,16 @@ pub enum Reading {
     Secret(SecretNumber),
 }
 
+impl Reading {
+    pub fn into_value(self, token: impl FnOnce(&SecretNumber) -> Token) -> Option<Value> {
+        match self {
+            Self::Blank => None,
+            Self::Value(value) => Some(value),
+            Self::Secret(number) => Some(Value::Secret(token(&number))),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct CellReader {
     kind: Kind,
@@ -132,6 +143,10 @@ impl CellReader {
         self.kind
     }
 
+    pub fn unit(&self) -> Option<&str> {
+        self.unit.as_deref()
+    }
+
     pub fn is_secret(&self) -> bool {
         self.format.is_some_and(Format::is_secret)
     }
@@ -162,6 +177,18 @@ impl CellReader {
             }
         };
         Ok(secret.map_or(Reading::Blank, Reading::Secret))
+    }
+
+    /// For values that never leave memory, so that a secret's hash needs no key.
+    pub fn read_in_memory(
+        &self,
+        written: &str,
+        context: &Context,
+    ) -> Result<Option<Value>, Unreadable> {
+        let token = |number: &SecretNumber| {
+            Token::new(number.last_four(), &Sha256::digest(number.expose()).into())
+        };
+        Ok(self.read(written, context)?.into_value(token))
     }
 
     /// For cells that will be stored: an Aadhaar number that has strayed into one must not stay in the clear.

@@ -36,7 +36,7 @@ fn fuse(claims: &str, verified: &str, arguments: &[&str]) -> Output {
 #[test]
 fn fuse_normalises_by_kind_and_masks_secrets() {
     let claims = format!(
-        "Title\n\nSource;Entity;Field;Value\na;1;area;1 ha\nb;1;area;2.47\nc;1;area;9\na;1;uid;{}\na;2;note;Tall\nb;2;note;TALL \nc;2;note;NA\n",
+        "Title\n\nSource;Entity;Field;Value\na;1;area;1 ha\nb;1;AREA.;2.47\nc;1;area;9\na;1;uid;{}\na;2;note;Tall\nb;2;note;TALL \nc;2;note;NA\n",
         aadhaar(1)
     );
     let fields =

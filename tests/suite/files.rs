@@ -280,6 +280,28 @@ fn decimal_commas_are_named_and_read_only_when_declared() {
 }
 
 #[test]
+fn points_that_may_mark_thousands_are_not_guessed() {
+    let service = seeds();
+    service
+        .put(
+            "/v1/fields/income",
+            json!({"kind": "number", "unit": "rupee"}),
+        )
+        .ok();
+    service
+        .put("/v1/sources/seeds", plain_source(&["income"]))
+        .ok();
+    let file = "id;farmer;updated;income\n1;F1;;109.000\n2;F2;;83.500\n";
+    service
+        .post_csv(RECORDS, file)
+        .refused(422, "may mark thousands");
+    service
+        .post_csv(&format!("{RECORDS}?decimals=comma"), file)
+        .ok();
+    assert_eq!(service.value("F1", "income"), 109_000);
+}
+
+#[test]
 fn a_number_that_has_lost_digits_is_never_repaired() {
     let service = small_registry();
     let json = r#"{"id": 1, "farmer": "F1", "account": 2.34568E+11, "mobile": "6.00001E+09"}"#;

@@ -7,6 +7,7 @@ mod copying;
 mod explanations;
 mod files;
 mod flags;
+mod linking;
 mod loads;
 mod plots;
 mod properties;

@@ -4,6 +4,7 @@ use super::prelude::*;
 use crate::farmers::exports::Export;
 use crate::farmers::profiles::{self, Selection};
 use crate::farmers::{self, Flagged};
+use crate::identity::pass;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -160,6 +161,7 @@ async fn download_links(
     Query(place): Query<PlaceFilter>,
 ) -> Result<Download> {
     let selection = place.selection(&access)?;
+    pass::await_end(access.pool()).await?;
     download(access, "links.csv", Export::Links, selection).await
 }
 

@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
 /// Show a farmer's golden record
 #[utoipa::path(get, path = "/v1/farmers/{id}", tag = "Farmers", responses((status = 200, body = GoldenRecord)))]
 async fn get_farmer(access: Allowed<may::ReadFarmers>, Path(id): Path<String>) -> Result<Response> {
-    let records = access.app.records_of(&id).await?;
+    let records = access.records_of(&id).await?;
     let response = Json(GoldenRecord::of(Dossier::visible(
         &access.snapshot,
         &records,
@@ -40,7 +40,7 @@ async fn explain_value(
     Path((id, field)): Path<(String, String)>,
     Query(locator): Query<Locator>,
 ) -> Result<Json<Explanation>> {
-    let records = access.app.records_of(&id).await?;
+    let records = access.records_of(&id).await?;
     let mut dossier = Dossier::visible(&access.snapshot, &records, &access.area())?;
     let address = dossier.address(&field, &locator)?;
     access
@@ -59,7 +59,7 @@ async fn list_records(
 ) -> Result<Json<Page<RecordVersion>>> {
     Dossier::visible(
         &access.snapshot,
-        &access.app.records_of(&id).await?,
+        &access.records_of(&id).await?,
         &access.area(),
     )?;
     access

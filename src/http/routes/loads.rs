@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::ingest::{self, Load, LoadOptions};
+use crate::values::today;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -38,6 +39,7 @@ async fn load_records(
         layout: upload.layout.clone(),
         options,
         sender: access.caller.actor.clone(),
+        arrived: today(),
     };
     upload
         .read(|file, _| delivery.ingest(access.pool(), file))

@@ -5,6 +5,7 @@ mod exports;
 mod farmers;
 mod fields;
 mod health;
+mod identity;
 mod keys;
 mod loads;
 mod places;
@@ -30,6 +31,7 @@ pub fn all() -> Routes {
         loads::routes(),
         runs::routes(),
         farmers::routes(),
+        identity::routes(),
         exports::routes(),
         surveys::routes(),
         audit::routes(),
@@ -49,6 +51,6 @@ mod prelude {
     pub(super) use crate::db::{Page, Paging};
     pub(super) use crate::error::{Error, Result};
     pub(super) use crate::http::access::Allowed;
-    pub(super) use crate::http::extract::{Created, Json, Path, Query};
+    pub(super) use crate::http::extract::{Created, Json, Path, Query, Written};
     pub(super) use crate::http::files::{Download, Upload};
 }

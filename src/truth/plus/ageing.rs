@@ -21,11 +21,16 @@ struct Moments {
 
 /// How much likelier a disagreement is for each year of age, if it clearly is.
 pub fn yearly_rise_in_disagreement(patterns: &[(Shape, f64)]) -> Option<f64> {
+    // A change splits claims that are far apart in time. Decay spoils the older one, whatever the other.
+    rise_with(patterns, u8::abs_diff).or_else(|| rise_with(patterns, u8::max))
+}
+
+fn rise_with(patterns: &[(Shape, f64)], years: fn(u8, u8) -> u8) -> Option<f64> {
     let mut by_sources = BTreeMap::<_, Moments>::new();
     for (shape, count) in patterns {
         // Pairs that share no voice, so that they count as separate evidence.
         for pair in shape.voices.chunks_exact(2) {
-            let age = f64::from(pair[0].age.max(pair[1].age));
+            let age = f64::from(years(pair[0].age, pair[1].age));
             let disagree = f64::from(pair[0].candidate() != pair[1].candidate());
             let moments = by_sources
                 .entry((pair[0].source, pair[1].source))

@@ -19,6 +19,8 @@ use crate::truth::point::SourceId;
 const TRIAL_RATE: f64 = 0.3;
 /// The natural logarithm of the likelihood ratio that makes a pair a suspect.
 const CONVINCING: f64 = 20.0;
+/// With enough data, any flaw in the model is convincing. Copiers also exceed chance by this much.
+const TIMES_CHANCE: f64 = 4.0;
 /// Bounds the pairs tried, which grow as the square of a point's voices.
 const MOST_VOICES: usize = 100;
 
@@ -51,6 +53,7 @@ pub struct Overlap {
 impl Overlap {
     pub fn is_suspicious(&self) -> bool {
         self.log_likelihood_ratio > CONVINCING
+            && self.shared_mistakes > TIMES_CHANCE * self.expected_by_chance
     }
 
     fn add(&mut self, other: Self, count: f64) {

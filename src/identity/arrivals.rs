@@ -1,0 +1,89 @@
+//! Finds the farmers of records that name none, as they are loaded.
+
+use sqlx::PgConnection;
+
+use super::moves::new_farmer_id;
+use super::neighbourhood::{Member, Neighbourhood};
+use super::{model, reviews};
+use crate::catalogue::Catalogue;
+use crate::error::Result;
+use crate::linkage::LinkModel;
+use crate::records::Record;
+
+/// A smaller load has nothing to add to the stored model.
+const FEWEST_TO_LEARN_FROM: u64 = 200;
+
+/// Links one load, batch by batch. Its transaction must hold the lock on links.
+pub struct ArrivalLinker<'a> {
+    catalogue: &'a Catalogue,
+    arriving: u64,
+    model: Option<LinkModel>,
+}
+
+impl<'a> ArrivalLinker<'a> {
+    pub fn new(catalogue: &'a Catalogue, arriving: u64) -> Self {
+        Self {
+            catalogue,
+            arriving,
+            model: None,
+        }
+    }
+
+    /// Sets each record's `farmer`. Store the batch before linking the next, which may match it.
+    ///
+    /// Farmers who already exist are never joined here; that would change an id behind a load's back.
+    pub async fn link(
+        &mut self,
+        connection: &mut PgConnection,
+        records: &mut [Record],
+    ) -> Result<()> {
+        let arrival =
+            |record: &Record| Member::alone(new_farmer_id(), self.catalogue.identity(record));
+        let keys = records
+            .iter()
+            .flat_map(|record| record.keys.iter().flatten().copied())
+            .collect();
+        let neighbourhood = Neighbourhood::around(
+            connection,
+            self.catalogue,
+            records.iter().map(arrival).collect(),
+            keys,
+        )
+        .await?;
+        let model = match self.model.take() {
+            Some(model) => model,
+            None => self.choose_model(connection, &neighbourhood).await?,
+        };
+        let linked = neighbourhood.link(self.model.insert(model));
+
+        // Existing farmers come first, so a person's lowest member has the id to keep.
+        let farmer_of = |member: usize| neighbourhood.members[member].farmer.as_str();
+        let first_arrival = neighbourhood.members.len() - records.len();
+        for person in &linked.people {
+            for arrival in person
+                .iter()
+                .filter_map(|member| member.checked_sub(first_arrival))
+            {
+                records[arrival].farmer = farmer_of(person[0]).into();
+            }
+        }
+        reviews::raise(connection, &linked.suspicions(farmer_of)).await
+    }
+
+    /// Whichever of the stored model and a new one has seen more matches.
+    async fn choose_model(
+        &self,
+        connection: &mut PgConnection,
+        neighbourhood: &Neighbourhood,
+    ) -> Result<LinkModel> {
+        if self.arriving < FEWEST_TO_LEARN_FROM {
+            return model::stored_or_learned(connection, self.catalogue, &neighbourhood.people)
+                .await;
+        }
+        let learned = model::learn(connection, &neighbourhood.people, self.arriving).await?;
+        match model::stored(connection, self.catalogue).await? {
+            Some(stored) if stored.matches > learned.matches => Ok(stored),
+            _ => model::store(connection, &learned).await.map(|()| learned),
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Some people to be matched, with every farmer who could be one of them.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use sqlx::PgConnection;
+
+use super::reviews::Suspicion;
+use crate::catalogue::Catalogue;
+use crate::error::Result;
+use crate::linkage::{self, Group, LinkModel, People, Scorer};
+use crate::records::{self, Record, keys};
+use crate::values::Value;
+
+/// A key that more records have than this finds no neighbours. A large village has a few thousand.
+const MOST_PER_PLACE: i32 = 30_000;
+const MOST_PER_NUMBER: i32 = 100;
+
+/// One record's identifying values, by the catalogue's identifying fields.
+pub type Identity = Vec<Option<Value>>;
+
+/// A farmer, or a record that has none yet.
+pub struct Member {
+    pub farmer: String,
+    pub identities: Vec<Identity>,
+    pub is_open: bool,
+    pub is_established: bool,
+}
+
+impl Member {
+    /// One record, free to join anyone.
+    pub fn alone(farmer: String, identity: Identity) -> Self {
+        Self {
+            farmer,
+            identities: vec![identity],
+            is_open: true,
+            is_established: false,
+        }
+    }
+
+    /// `records` are in order of farmer.
+    pub fn all_of(catalogue: &Catalogue, records: &[Record], is_open: bool) -> Vec<Self> {
+        let member = |records: &&[Record]| Self {
+            farmer: records[0].farmer.clone(),
+            identities: records
+                .iter()
+                .map(|record| catalogue.identity(record))
+                .collect(),
+            is_open,
+            is_established: true,
+        };
+        tokio::task::block_in_place(|| {
+            records::by_farmer(records)
+                .collect::<Vec<_>>()
+                .par_iter()
+                .map(member)
+                .collect()
+        })
+    }
+}
+
+pub struct Neighbourhood {
+    /// The neighbours come first. The members' identities have moved into `people`.
+    pub members: Vec<Member>,
+    pub people: People,
+    groups: Vec<Group>,
+    apart: Vec<(usize, usize)>,
+}
+
+/// Which members are one person, and which people may be.
+pub struct Linked {
+    /// Each person's members, lowest first.
+    pub people: Vec<Vec<usize>>,
+    /// Between people, each named by their lowest member.
+    pub doubts: Vec<(usize, usize, linkage::Verdict)>,
+}
+
+impl Linked {
+    /// The doubts, with each person under the id that `farmer_of` gives their lowest member.
+    pub fn suspicions<'a>(&self, farmer_of: impl Fn(usize) -> &'a str) -> Vec<Suspicion> {
+        self.doubts
+            .iter()
+            .map(|(a, b, verdict)| Suspicion::new(farmer_of(*a), farmer_of(*b), verdict.clone()))
+            .collect()
+    }
+}
+
+impl Neighbourhood {
+    /// `keys` are those of the `open` members' records.
+    pub async fn around(
+        connection: &mut PgConnection,
+        catalogue: &Catalogue,
+        open: Vec<Member>,
+        mut keys: Vec<i32>,
+    ) -> Result<Self> {
+        keys.sort_unstable();
+        keys.dedup();
+        let (mut neighbours, overused) = holders(connection, &keys).await?;
+        let known: HashSet<&str> = open.iter().map(|member| member.farmer.as_str()).collect();
+        neighbours.retain(|farmer| !known.contains(farmer.as_str()));
+        let mut members = Member::all_of(
+            catalogue,
+            &records::of_farmers(&mut *connection, &neighbours).await?,
+            false,
+        );
+        members.extend(open);
+
+        let mut neighbourhood = tokio::task::block_in_place(|| Self::of(catalogue, members));
+        neighbourhood
+            .people
+            .clean(|value| !overused.is_empty() && overused.contains(&keys::of_value(value)));
+        neighbourhood.apart = separations(connection, &neighbourhood.members).await?;
+        Ok(neighbourhood)
+    }
+
+    pub fn of(catalogue: &Catalogue, mut members: Vec<Member>) -> Self {
+        let (mut people, mut groups) = (People::new(catalogue.identifying_fields()), Vec::new());
+        for member in &mut members {
+            let start = people.len() as u32;
+            member
+                .identities
+                .drain(..)
+                .for_each(|identity| people.push(identity));
+            groups.push(Group {
+                records: start..people.len() as u32,
+                is_open: member.is_open,
+                is_established: member.is_established,
+            });
+        }
+        Self {
+            members,
+            people,
+            groups,
+            apart: Vec::new(),
+        }
+    }
+
+    pub fn establish(&mut self, is_established: impl Fn(&str) -> bool) {
+        for (member, group) in self.members.iter_mut().zip(&mut self.groups) {
+            member.is_established = is_established(&member.farmer);
+            group.is_established = member.is_established;
+        }
+    }
+
+    pub fn size_of(&self, member: usize) -> usize {
+        self.groups[member].records.len()
+    }
+
+    pub fn link(&self, model: &LinkModel) -> Linked {
+        tokio::task::block_in_place(|| {
+            let scorer = Scorer::new(model, &self.people);
+            let outcome = linkage::cluster(&scorer, &self.groups, &self.apart);
+            let mut people = BTreeMap::<usize, Vec<usize>>::new();
+            (0..self.members.len()).for_each(|member| {
+                people
+                    .entry(outcome.people[member])
+                    .or_default()
+                    .push(member)
+            });
+            let doubts = outcome.doubts.iter().map(|doubt| {
+                (
+                    doubt.0,
+                    doubt.1,
+                    self.verdict(&scorer, &people[&doubt.0], &people[&doubt.1]),
+                )
+            });
+            Linked {
+                doubts: doubts.collect(),
+                people: people.into_values().collect(),
+            }
+        })
+    }
+
+    pub fn verdict(&self, scorer: &Scorer, a: &[usize], b: &[usize]) -> linkage::Verdict {
+        let records_of = |member: &usize| self.groups[*member].records.clone();
+        scorer.verdict(a.iter().flat_map(records_of), b.iter().flat_map(records_of))
+    }
+}
+
+/// The farmers who have any of these keys, and the keys that too many have.
+async fn holders(
+    connection: &mut PgConnection,
+    keys: &[i32],
+) -> Result<(Vec<String>, HashSet<i32>)> {
+    if keys.len() > 100 {
+        // Every look-up would otherwise read through all that the index has not yet filed.
+        sqlx::query("SELECT gin_clean_pending_list('records_by_key')")
+            .execute(&mut *connection)
+            .await?;
+    }
+    let limits: Vec<i32> = keys
+        .iter()
+        .map(|key| {
+            if keys::is_place(*key) {
+                MOST_PER_PLACE
+            } else {
+                MOST_PER_NUMBER
+            }
+        })
+        .collect();
+    let found = records::farmers_by_key(connection, keys, &limits).await?;
+    let overused = found
+        .iter()
+        .filter(|(_, farmers)| farmers.is_none())
+        .map(|(key, _)| *key)
+        .collect();
+    let mut farmers: Vec<String> = found
+        .into_iter()
+        .filter_map(|(_, farmers)| farmers)
+        .flatten()
+        .collect();
+    farmers.sort_unstable();
+    farmers.dedup();
+    Ok((farmers, overused))
+}
+
+async fn separations(
+    connection: &mut PgConnection,
+    members: &[Member],
+) -> Result<Vec<(usize, usize)>> {
+    let positions: HashMap<&str, usize> = members
+        .iter()
+        .map(|member| member.farmer.as_str())
+        .zip(0..)
+        .collect();
+    let query = sqlx::query_as("SELECT farmer, other FROM separations WHERE farmer = ANY($1)")
+        .persistent(false);
+    let pairs: Vec<(String, String)> = query
+        .bind(positions.keys().copied().collect::<Vec<_>>())
+        .fetch_all(connection)
+        .await?;
+    Ok(pairs
+        .iter()
+        .filter_map(|(a, b)| Some((*positions.get(a.as_str())?, *positions.get(b.as_str())?)))
+        .collect())
+}
