@@ -45,6 +45,173 @@ paths:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
       security: []
+  /v1/agreements:
+    get:
+      tags:
+      - Partners
+      summary: List agreements, newest first
+      operationId: list_agreements
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Partners
+      summary: Record a data-sharing agreement
+      operationId: create_agreement
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Terms'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/agreements/{id}:
+    get:
+      tags:
+      - Partners
+      summary: Show an agreement
+      operationId: get_agreement
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Partners
+      summary: Replace an agreement's terms
+      description: Its partner and purpose cannot change, and no consent widens with it.
+      operationId: revise_agreement
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Terms'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Partners
+      summary: End an agreement for good
+      operationId: end_agreement
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/agreements/{id}/notice:
+    get:
+      tags:
+      - Consent
+      summary: Show the notice that a farmer must see before consenting
+      operationId: get_notice
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      - name: fields
+        in: query
+        description: Separated by commas; by default, all of the agreement's.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Notice'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/audit:
     get:
       tags:
@@ -97,6 +264,161 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_ListedField'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/consents:
+    post:
+      tags:
+      - Consent
+      summary: Record up to 5,000 consents, all or none
+      operationId: grant_consents
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Grants'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Consent'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/consents/{id}:
+    get:
+      tags:
+      - Consent
+      summary: Show a consent's receipt
+      operationId: get_consent
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Consent'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Consent
+      summary: Withdraw a consent, from the partner's next request on
+      operationId: withdraw_consent
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/criteria:
+    get:
+      tags:
+      - Search
+      summary: List the names of saved criteria
+      operationId: list_criteria
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_String'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/criteria/{name}:
+    get:
+      tags:
+      - Search
+      summary: Show saved criteria
+      operationId: get_criteria
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Criteria'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Search
+      summary: Save criteria, such as a scheme's eligibility rules
+      operationId: put_criteria
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Criteria'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Criteria'
         default:
           description: What went wrong
           content:
@@ -227,6 +549,141 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/GoldenRecord'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/consents:
+    get:
+      tags:
+      - Consent
+      summary: List a farmer's consents, ended ones too, newest first
+      operationId: list_consents
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Consent'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Consent
+      summary: Record a farmer's consent
+      description: The answer is their receipt.
+      operationId: grant_consent
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Grant'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Consent'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/criteria/{name}:
+    get:
+      tags:
+      - Search
+      summary: Say whether a farmer meets saved criteria, or which fields to verify first
+      operationId: check_eligibility
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Eligibility'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/disclosures:
+    get:
+      tags:
+      - Consent
+      summary: List who has received a farmer's data, newest first
+      operationId: list_disclosures
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Disclosure'
         default:
           description: What went wrong
           content:
@@ -614,6 +1071,37 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/keys/{id}/rotation:
+    post:
+      tags:
+      - Keys
+      summary: Replace a key with a new one of the same role and scope
+      operationId: rotate_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Rotation'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedKey'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/lineage:
     get:
       tags:
@@ -921,6 +1409,137 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/partners:
+    get:
+      tags:
+      - Partners
+      summary: List partners, newest first
+      operationId: list_partners
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Partner'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Partners
+      summary: Record a partner's application
+      operationId: create_partner
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewPartner'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Partner'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/partners/{id}/approval:
+    post:
+      tags:
+      - Partners
+      summary: Approve a partner, or lift its suspension
+      operationId: approve_partner
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Partner'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/partners/{id}/refusal:
+    post:
+      tags:
+      - Partners
+      summary: Refuse a partner
+      operationId: refuse_partner
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Partner'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/partners/{id}/suspension:
+    post:
+      tags:
+      - Partners
+      summary: Suspend a partner, from its next request on
+      operationId: suspend_partner
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Partner'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/places:
     get:
       tags:
@@ -1159,6 +1778,46 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/searches:
+    post:
+      tags:
+      - Search
+      summary: Find farmers by place and by their values
+      description: A page looks at up to 30,000 farmers, so it can be short or empty and still have a `next`.
+      operationId: search_farmers
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Search'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Found'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/settings:
     get:
       tags:
@@ -1195,6 +1854,182 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Settings'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/agreement:
+    get:
+      tags:
+      - Shared
+      summary: Show the agreement that this key belongs to
+      operationId: get_own_agreement
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Agreement'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/changes:
+    get:
+      tags:
+      - Shared
+      summary: List changes and withdrawals since a cursor
+      operationId: list_shared_changes
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Feed'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/export.csv:
+    get:
+      tags:
+      - Shared
+      summary: Download everything that is shared
+      operationId: download_shared
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/farmers:
+    get:
+      tags:
+      - Shared
+      summary: List the farmers who have consented, by id
+      description: With a filter, a page can be short or empty and still have a `next`.
+      operationId: list_shared_farmers
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers whose shared `village` lies in the place with this code.
+        required: false
+        schema:
+          type: string
+      - name: field
+        in: query
+        description: 'With `value`: only farmers whose shared value of this field is that.'
+        required: false
+        schema:
+          type: string
+      - name: value
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SharedRecord'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/farmers/{id}:
+    get:
+      tags:
+      - Shared
+      summary: Show what a farmer has consented to share
+      operationId: get_shared_farmer
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SharedRecord'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/shared/totals:
+    get:
+      tags:
+      - Shared
+      summary: Total the consenting farmers by block, season and crop
+      description: Groups of under ten are hidden, and the rest are blurred and rounded to five.
+      operationId: list_shared_totals
+      parameters:
+      - name: by
+        in: query
+        description: The season's category field to group by; `crop` by default.
+        required: false
+        schema:
+          type: string
+      - name: sum
+        in: query
+        description: The season's or plot's number field to add up; `sown_area` by default.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Total'
         default:
           description: What went wrong
           content:
@@ -1674,8 +2509,86 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/totals:
+    get:
+      tags:
+      - Search
+      summary: Total farmers and acres by block, season and crop
+      operationId: list_totals
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        description: The season's category field to group by; `crop` by default.
+        required: false
+        schema:
+          type: string
+      - name: sum
+        in: query
+        description: The season's or plot's number field to add up; `sown_area` by default.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Total'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/withdrawals:
+    post:
+      tags:
+      - Consent
+      summary: Withdraw up to 5,000 consents, all or none
+      operationId: withdraw_consents
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Withdrawals'
+        required: true
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
 components:
   schemas:
+    Agreement:
+      allOf:
+      - $ref: '#/components/schemas/Terms'
+      - type: object
+        required:
+        - id
+        - partner_name
+        - partner_status
+        properties:
+          ended_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+          id:
+            type: integer
+            format: int64
+          partner_name:
+            type: string
+          partner_status:
+            $ref: '#/components/schemas/Standing'
     AnswersReport:
       type: object
       required:
@@ -1806,6 +2719,22 @@ components:
         survey:
           type: integer
           format: int64
+    Change:
+      type: object
+      required:
+      - farmer
+      - withdrawn
+      properties:
+        farmer:
+          type: string
+        record:
+          oneOf:
+          - $ref: '#/components/schemas/SharedRecord'
+            description: Replaces what you hold.
+          - type: 'null'
+        withdrawn:
+          type: boolean
+          description: If so, delete what you hold of this farmer.
     Column:
       type: object
       required:
@@ -1873,6 +2802,53 @@ components:
       format: double
       description: A probability to four decimal places. Flags are decided on this, so they agree with what is shown.
       example: 0.9731
+    Consent:
+      allOf:
+      - $ref: '#/components/schemas/Shown'
+      - type: object
+        required:
+        - id
+        - farmer
+        - agreement
+        - fields
+        - valid_until
+        - evidence
+        - granted_at
+        - recorded_by
+        properties:
+          agreement:
+            type: integer
+            format: int64
+          ended_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+            description: When it was withdrawn, or ended by a merge or split.
+          ended_by:
+            type:
+            - string
+            - 'null'
+          evidence:
+            type: string
+          farmer:
+            type: string
+          fields:
+            type: array
+            items:
+              type: string
+          granted_at:
+            type: string
+            format: date-time
+          id:
+            type: integer
+            format: int64
+          recorded_by:
+            type: string
+          valid_until:
+            type: string
+            format: date-time
+      description: This is also the farmer's receipt.
     Contribution:
       type: object
       required:
@@ -1936,6 +2912,17 @@ components:
           format: int64
           description: How many of those values were probably wrong, and repeated by the copier.
           minimum: 0
+    Criteria:
+      type: object
+      description: A farmer meets them by meeting every rule.
+      required:
+      - rules
+      properties:
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+      additionalProperties: false
     CropYear:
       type: string
       description: An agricultural year, which starts with Kharif and is written `2026-27`.
@@ -1957,11 +2944,91 @@ components:
         confidence:
           type: number
           format: double
+    Deadline:
+      type: string
+      description: An RFC 3339 time, or a date, which lasts to its end in India.
+      example: 2030-03-31
     Decision:
       type: string
       enum:
       - merge
       - reject
+    Disclosure:
+      type: object
+      required:
+      - id
+      - at
+      - partner
+      - purpose
+      - agreement
+      - actor
+      - consents
+      - fields
+      properties:
+        actor:
+          type: string
+          description: The key that asked.
+        agreement:
+          type: integer
+          format: int64
+        at:
+          type: string
+          format: date-time
+        consents:
+          type: array
+          items:
+            type: integer
+            format: int64
+        fields:
+          type: array
+          items:
+            type: string
+        id:
+          type: integer
+          format: int64
+        partner:
+          type: string
+        purpose:
+          type: string
+    Eligibility:
+      oneOf:
+      - type: object
+        description: Every rule is met by a value that is not flagged.
+        required:
+        - result
+        properties:
+          result:
+            type: string
+            enum:
+            - meets
+      - type: object
+        description: These fields are well attested, and fail.
+        required:
+        - fields
+        - result
+        properties:
+          fields:
+            type: array
+            items:
+              type: string
+          result:
+            type: string
+            enum:
+            - does_not_meet
+      - type: object
+        description: These fields are missing or flagged, and the answer turns on them.
+        required:
+        - fields
+        - result
+        properties:
+          fields:
+            type: array
+            items:
+              type: string
+          result:
+            type: string
+            enum:
+            - verify
     Explanation:
       type: object
       required:
@@ -2018,6 +3085,34 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Served'
           - type: 'null'
+    FarmersGrant:
+      type: object
+      required:
+      - farmer
+      - consent
+      properties:
+        consent:
+          $ref: '#/components/schemas/Grant'
+        farmer:
+          type: string
+      additionalProperties: false
+    Feed:
+      type: object
+      required:
+      - items
+      - next
+      - caught_up
+      properties:
+        caught_up:
+          type: boolean
+          description: Whether there is nothing more for now.
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Change'
+        next:
+          type: string
+          description: Pass this as `after` next time. It is never null, since more may come.
     Field:
       type: object
       description: A typed field of the golden record.
@@ -2239,6 +3334,24 @@ components:
       - bank_account
       - ifsc
       - pin
+    Found:
+      type: object
+      required:
+      - farmer
+      - confidence
+      properties:
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        farmer:
+          type: string
+        name:
+          type:
+          - string
+          - 'null'
+        village:
+          type:
+          - string
+          - 'null'
     GoldenPlot:
       allOf:
       - $ref: '#/components/schemas/PlotKey'
@@ -2337,6 +3450,40 @@ components:
           - $ref: '#/components/schemas/Served'
             description: Null for a required field that no source gives.
           - type: 'null'
+    Grant:
+      type: object
+      required:
+      - agreement
+      - fields
+      - evidence
+      properties:
+        agreement:
+          type: integer
+          format: int64
+        evidence:
+          $ref: '#/components/schemas/Prose'
+          description: How the farmer's consent can be shown, such as the reference of a signed form.
+        fields:
+          type: array
+          items:
+            type: string
+          description: Some or all of the agreement's.
+        valid_until:
+          oneOf:
+          - $ref: '#/components/schemas/Deadline'
+            description: At the latest, and by default, the agreement's.
+          - type: 'null'
+      additionalProperties: false
+    Grants:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/FarmersGrant'
+      additionalProperties: false
     Health:
       type: object
       required:
@@ -2378,8 +3525,18 @@ components:
       - role
       - created_at
       properties:
+        agreement:
+          type:
+          - integer
+          - 'null'
+          format: int64
         created_at:
           type: string
+          format: date-time
+        expires_at:
+          type:
+          - string
+          - 'null'
           format: date-time
         id:
           type: integer
@@ -2744,6 +3901,17 @@ components:
       - name
       - role
       properties:
+        agreement:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: 'For the role `partner`: the agreement under which it reads.'
+        expires_at:
+          oneOf:
+          - $ref: '#/components/schemas/Deadline'
+            description: By default a partner's key lasts a year, and the others until they are revoked.
+          - type: 'null'
         name:
           type: string
           description: Whose key it is.
@@ -2775,6 +3943,18 @@ components:
           description: This id redirects to the survivor from now on.
         survivor:
           type: string
+      additionalProperties: false
+    NewPartner:
+      type: object
+      required:
+      - name
+      properties:
+        contact:
+          oneOf:
+          - $ref: '#/components/schemas/Prose'
+          - type: 'null'
+        name:
+          $ref: '#/components/schemas/Prose'
       additionalProperties: false
     NewRun:
       type: object
@@ -2815,6 +3995,18 @@ components:
             type: string
           description: By default, every field that is the farmer's own rather than a plot's.
       additionalProperties: false
+    Notice:
+      type: object
+      description: The text that a farmer is shown before consenting.
+      required:
+      - en
+      - or
+      properties:
+        en:
+          $ref: '#/components/schemas/Prose'
+        or:
+          $ref: '#/components/schemas/Prose'
+      additionalProperties: false
     Outlook:
       type: object
       description: What a threshold would do to one field under the published run, by the model's own confidences.
@@ -2840,6 +4032,40 @@ components:
           type: integer
           format: int64
           minimum: 0
+    Page_Agreement:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Terms'
+            - type: object
+              required:
+              - id
+              - partner_name
+              - partner_status
+              properties:
+                ended_at:
+                  type:
+                  - string
+                  - 'null'
+                  format: date-time
+                id:
+                  type: integer
+                  format: int64
+                partner_name:
+                  type: string
+                partner_status:
+                  $ref: '#/components/schemas/Standing'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_AuditEntry:
       type: object
       required:
@@ -2880,6 +4106,116 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Consent:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Shown'
+            - type: object
+              required:
+              - id
+              - farmer
+              - agreement
+              - fields
+              - valid_until
+              - evidence
+              - granted_at
+              - recorded_by
+              properties:
+                agreement:
+                  type: integer
+                  format: int64
+                ended_at:
+                  type:
+                  - string
+                  - 'null'
+                  format: date-time
+                  description: When it was withdrawn, or ended by a merge or split.
+                ended_by:
+                  type:
+                  - string
+                  - 'null'
+                evidence:
+                  type: string
+                farmer:
+                  type: string
+                fields:
+                  type: array
+                  items:
+                    type: string
+                granted_at:
+                  type: string
+                  format: date-time
+                id:
+                  type: integer
+                  format: int64
+                recorded_by:
+                  type: string
+                valid_until:
+                  type: string
+                  format: date-time
+            description: This is also the farmer's receipt.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Disclosure:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - at
+            - partner
+            - purpose
+            - agreement
+            - actor
+            - consents
+            - fields
+            properties:
+              actor:
+                type: string
+                description: The key that asked.
+              agreement:
+                type: integer
+                format: int64
+              at:
+                type: string
+                format: date-time
+              consents:
+                type: array
+                items:
+                  type: integer
+                  format: int64
+              fields:
+                type: array
+                items:
+                  type: string
+              id:
+                type: integer
+                format: int64
+              partner:
+                type: string
+              purpose:
+                type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Flagged:
       type: object
       required:
@@ -2915,6 +4251,37 @@ components:
                 - string
                 - 'null'
                 description: The code of the farmer's village, if it is known.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Found:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - farmer
+            - confidence
+            properties:
+              confidence:
+                $ref: '#/components/schemas/Confidence'
+              farmer:
+                type: string
+              name:
+                type:
+                - string
+                - 'null'
+              village:
+                type:
+                - string
+                - 'null'
         next:
           type:
           - string
@@ -2983,8 +4350,18 @@ components:
             - role
             - created_at
             properties:
+              agreement:
+                type:
+                - integer
+                - 'null'
+                format: int64
               created_at:
                 type: string
+                format: date-time
+              expires_at:
+                type:
+                - string
+                - 'null'
                 format: date-time
               id:
                 type: integer
@@ -3182,6 +4559,41 @@ components:
                 - string
                 - 'null'
                 format: date-time
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Partner:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - name
+            - status
+            - created_at
+            properties:
+              contact:
+                type:
+                - string
+                - 'null'
+              created_at:
+                type: string
+                format: date-time
+              id:
+                type: integer
+                format: int64
+              name:
+                type: string
+              status:
+                $ref: '#/components/schemas/Standing'
         next:
           type:
           - string
@@ -3385,6 +4797,42 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_SharedRecord:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - confidence
+            - fields
+            - plots
+            properties:
+              confidence:
+                $ref: '#/components/schemas/Confidence'
+                description: The mean over the values here, and no others.
+              fields:
+                type: object
+                additionalProperties:
+                  $ref: '#/components/schemas/SharedValue'
+                propertyNames:
+                  type: string
+              id:
+                type: string
+              plots:
+                type: array
+                items:
+                  $ref: '#/components/schemas/SharedPlot'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_SourceTrust:
       type: object
       required:
@@ -3418,6 +4866,21 @@ components:
                   format: double
                 propertyNames:
                   type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_String:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: string
         next:
           type:
           - string
@@ -3478,6 +4941,40 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Total:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Term'
+            - type: object
+              required:
+              - block
+              - value
+              - farmers
+              - sum
+              properties:
+                block:
+                  type: string
+                farmers:
+                  type: integer
+                  format: int64
+                  minimum: 0
+                sum:
+                  type: number
+                  format: double
+                value:
+                  type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_UnknownSpelling:
       type: object
       required:
@@ -3515,6 +5012,28 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Partner:
+      type: object
+      required:
+      - id
+      - name
+      - status
+      - created_at
+      properties:
+        contact:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        id:
+          type: integer
+          format: int64
+        name:
+          type: string
+        status:
+          $ref: '#/components/schemas/Standing'
     Per:
       type: string
       description: What a field has one value for.
@@ -3667,6 +5186,9 @@ components:
           type: string
         type:
           type: string
+    Prose:
+      type: string
+      description: Free text of up to 8,000 bytes, not blank. An Aadhaar number in it is hidden before it is stored.
     RecordKey:
       type: object
       required:
@@ -3756,6 +5278,41 @@ components:
       - source
       - operator
       - officer
+      - partner
+    Rotation:
+      type: object
+      properties:
+        overlap_hours:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'How long the old key still works: 24 by default.'
+          minimum: 0
+      additionalProperties: false
+    Rule:
+      type: object
+      description: For a plot's or a season's field, any one of the farmer's values may meet it.
+      required:
+      - field
+      properties:
+        field:
+          type: string
+        in:
+          type: array
+          items:
+            $ref: '#/components/schemas/Written'
+          description: The value is one of these, in any spelling. A set has one of them; a place lies in one.
+        max:
+          oneOf:
+          - $ref: '#/components/schemas/Written'
+          - type: 'null'
+        min:
+          oneOf:
+          - $ref: '#/components/schemas/Written'
+            description: For a number or a date; the ends count.
+          - type: 'null'
+      additionalProperties: false
     Ruling:
       type: object
       required:
@@ -3877,6 +5434,28 @@ components:
       - running
       - published
       - failed
+    Search:
+      type: object
+      properties:
+        criteria:
+          type:
+          - string
+          - 'null'
+          description: The name of saved criteria, whose rules apply as well as `rules`.
+        min_confidence:
+          type: number
+          format: double
+          description: A value meets a rule only with at least this confidence.
+        place:
+          type:
+          - string
+          - 'null'
+          description: A place's code, at any level; by default, the caller's whole area.
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+      additionalProperties: false
     Season:
       type: string
       enum:
@@ -3919,6 +5498,90 @@ components:
           description: A profile is flagged when its confidence is under this.
           default: 0.8
       additionalProperties: false
+    SharedPlot:
+      type: object
+      required:
+      - fields
+      - seasons
+      properties:
+        fields:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/SharedValue'
+          propertyNames:
+            type: string
+        key:
+          oneOf:
+          - $ref: '#/components/schemas/PlotKey'
+            description: The plot's place in the land records, if `plot_held` is shared.
+          - type: 'null'
+        seasons:
+          type: array
+          items:
+            $ref: '#/components/schemas/SharedSeason'
+    SharedRecord:
+      type: object
+      required:
+      - id
+      - confidence
+      - fields
+      - plots
+      properties:
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+          description: The mean over the values here, and no others.
+        fields:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/SharedValue'
+          propertyNames:
+            type: string
+        id:
+          type: string
+        plots:
+          type: array
+          items:
+            $ref: '#/components/schemas/SharedPlot'
+    SharedSeason:
+      allOf:
+      - $ref: '#/components/schemas/Term'
+      - type: object
+        required:
+        - fields
+        properties:
+          fields:
+            type: object
+            additionalProperties:
+              $ref: '#/components/schemas/SharedValue'
+            propertyNames:
+              type: string
+    SharedValue:
+      type: object
+      required:
+      - value
+      - confidence
+      properties:
+        confidence:
+          $ref: '#/components/schemas/Confidence'
+        value:
+          $ref: '#/components/schemas/Served'
+    Shown:
+      type: object
+      description: What the farmer was told.
+      required:
+      - partner
+      - purpose
+      - retain_until
+      - notice
+      properties:
+        notice:
+          $ref: '#/components/schemas/Notice'
+        partner:
+          type: string
+        purpose:
+          type: string
+        retain_until:
+          $ref: '#/components/schemas/Deadline'
     Source:
       type: object
       description: How one database's exports are read. Headers match whatever their case and spacing.
@@ -3977,6 +5640,13 @@ components:
             format: double
           propertyNames:
             type: string
+    Standing:
+      type: string
+      enum:
+      - applied
+      - approved
+      - suspended
+      - refused
     Statement:
       type: object
       required:
@@ -4099,6 +5769,60 @@ components:
           $ref: '#/components/schemas/Season'
         year:
           $ref: '#/components/schemas/CropYear'
+    Terms:
+      type: object
+      required:
+      - partner
+      - purpose
+      - fields
+      - valid_until
+      - document
+      properties:
+        document:
+          $ref: '#/components/schemas/Prose'
+          description: The signed document's reference.
+        fields:
+          type: array
+          items:
+            type: string
+          description: Naming an account field shares its full number. Aadhaar cannot be named.
+        min_confidence:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Values under this are withheld; by default, those that are flagged.
+        notice:
+          oneOf:
+          - $ref: '#/components/schemas/Notice'
+            description: By default, the standard notice.
+          - type: 'null'
+        partner:
+          type: integer
+          format: int64
+        places:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The codes of the places whose farmers it covers; all by default.
+        purpose:
+          $ref: '#/components/schemas/Prose'
+        requests_per_minute:
+          type: integer
+          format: int32
+        retain_until:
+          oneOf:
+          - $ref: '#/components/schemas/Deadline'
+            description: How long the partner may keep the data; by default, until `valid_until`.
+          - type: 'null'
+        totals:
+          type: boolean
+          description: Whether the partner may ask for totals.
+        valid_until:
+          $ref: '#/components/schemas/Deadline'
+      additionalProperties: false
     ThresholdPreview:
       type: object
       required:
@@ -4116,6 +5840,27 @@ components:
         threshold:
           type: number
           format: double
+    Total:
+      allOf:
+      - $ref: '#/components/schemas/Term'
+      - type: object
+        required:
+        - block
+        - value
+        - farmers
+        - sum
+        properties:
+          block:
+            type: string
+          farmers:
+            type: integer
+            format: int64
+            minimum: 0
+          sum:
+            type: number
+            format: double
+          value:
+            type: string
     UnknownSpelling:
       type: object
       description: A spelling to add to the field's `values`, or to the column's `codes`.
@@ -4145,6 +5890,20 @@ components:
       enum:
       - declared
       - dismissed
+    Withdrawals:
+      type: object
+      required:
+      - consents
+      properties:
+        consents:
+          type: array
+          items:
+            type: integer
+            format: int64
+      additionalProperties: false
+    Written:
+      type: string
+      description: A value, as text, a number, true or false, or a list of those. Null is blank.
   securitySchemes:
     key:
       type: http

@@ -47,6 +47,8 @@ pub async fn prepare(registry: &Arc<Registry>, farmers: usize) -> anyhow::Result
             role,
             source: None,
             places: None,
+            agreement: None,
+            expires_at: None,
         };
         keys.push((
             name,

@@ -21,6 +21,8 @@ pub mod linkage;
 pub mod records;
 pub mod registry;
 pub mod runs;
+pub mod search;
+pub mod sharing;
 pub mod simulate;
 pub mod snapshot;
 pub mod surveys;

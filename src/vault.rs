@@ -3,6 +3,7 @@
 //! Records hold a token, by which numbers compare. The number itself is stored apart, encrypted.
 //! Both come from a random data key, which the database holds encrypted under the secret key.
 
+use std::collections::HashMap;
 use std::str::FromStr;
 
 use anyhow::{Context, anyhow};
@@ -97,19 +98,30 @@ impl Vault {
             .into()
     }
 
-    /// The text behind a token, as it was sealed.
-    pub async fn reveal(&self, db: impl PgExecutor<'_>, token: Token) -> Result<String> {
-        let ciphertext: Vec<u8> = sqlx::query_scalar(
-            "SELECT ciphertext FROM vault WHERE token = encode($1, 'hex')::uuid",
-        )
-        .bind(token.as_bytes())
-        .fetch_one(db)
-        .await?;
-        let text = self
-            .cipher
-            .decrypt(&nonce_of(token), ciphertext.as_slice())
-            .context("a vault entry is damaged")?;
-        Ok(String::from_utf8(text).context("a vault entry is not text")?)
+    /// The texts behind these tokens, as they were sealed.
+    pub async fn reveal(
+        &self,
+        db: impl PgExecutor<'_>,
+        tokens: &[Token],
+    ) -> Result<HashMap<Token, String>> {
+        let query = sqlx::query_as(
+            "SELECT wanted, ciphertext FROM unnest($1::bytea[]) AS wanted JOIN vault ON token = encode(wanted, 'hex')::uuid",
+        );
+        let sealed: Vec<([u8; 16], Vec<u8>)> = query
+            .bind(tokens.iter().map(Token::as_bytes).collect::<Vec<_>>())
+            .fetch_all(db)
+            .await?;
+        let open = |(token, ciphertext): ([u8; 16], Vec<u8>)| {
+            let text = self
+                .cipher
+                .decrypt(&nonce_of(Token(token)), ciphertext.as_slice())
+                .context("a vault entry is damaged")?;
+            Ok((
+                Token(token),
+                String::from_utf8(text).context("a vault entry is not text")?,
+            ))
+        };
+        sealed.into_iter().map(open).collect()
     }
 
     fn encrypt(&self, token: Token, text: &str) -> Sealed {

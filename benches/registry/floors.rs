@@ -119,7 +119,7 @@ impl Floors {
         Ok(self.sql("postgres", query)?.trim().parse()?)
     }
 
-    fn sql(&self, database: &str, statement: &str) -> Result<String> {
+    pub fn sql(&self, database: &str, statement: &str) -> Result<String> {
         output_of(self.client("psql", database).args(["-Atc", statement]))
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use pramana::simulate::{self, World};
 
-use crate::service::{Service, seconds};
+use crate::service::{KEY, Service, seconds};
 
 pub fn measure(service: &Service, world: &World, scratch: &Path) -> Result<()> {
     let (mut owners, mut loading) = (HashMap::new(), 0.0);
@@ -41,7 +41,7 @@ pub fn measure(service: &Service, world: &World, scratch: &Path) -> Result<()> {
 
 fn score(service: &Service, owners: &HashMap<String, String>) -> Result<()> {
     let mut links = Vec::new();
-    for row in csv::Reader::from_reader(service.download("/v1/exports/links.csv")?).records() {
+    for row in csv::Reader::from_reader(service.download(KEY, "/v1/exports/links.csv")?).records() {
         let row = row?;
         links.push((
             row[2].to_owned(),

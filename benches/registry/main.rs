@@ -4,6 +4,7 @@
 
 mod floors;
 mod linking;
+mod partners;
 mod reads;
 mod service;
 
@@ -90,7 +91,7 @@ fn main() -> Result<()> {
         "disk: {:.1} bytes for each of {claims} claims",
         floors.registry_bytes()? / claims as f64
     );
-    Ok(())
+    partners::measure(&service, &floors)
 }
 
 fn compare(work: &str, measured: f64, floor: f64, unit: &str) {

@@ -109,11 +109,11 @@ impl Service {
         })
     }
 
-    pub fn download(&self, path: &str) -> Result<impl std::io::Read> {
+    pub fn download(&self, key: &str, path: &str) -> Result<impl std::io::Read + use<>> {
         Ok(self
             .client
             .get(format!("{}{path}", self.url))
-            .bearer_auth(KEY)
+            .bearer_auth(key)
             .send()?
             .error_for_status()?)
     }
@@ -127,7 +127,7 @@ impl Service {
         Ok(peak.trim_end_matches("kB").trim().parse()?)
     }
 
-    fn call(&self, method: Method, path: &str, body: impl Into<Body>) -> Result<Value> {
+    pub fn call(&self, method: Method, path: &str, body: impl Into<Body>) -> Result<Value> {
         let request = self
             .client
             .request(method, format!("{}{path}", self.url))

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sqlx::{PgExecutor, PgPool};
+use sqlx::{FromRow, PgExecutor, PgPool, Row};
 use utoipa::ToSchema;
 
 use super::area::Area;
@@ -11,11 +11,13 @@ use super::roles::Role;
 use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
+use crate::values::Deadline;
 use crate::values::text::tidy;
 use crate::vault::random_secret;
 
 const LONGEST_NAME: usize = 200;
 const MAX_PLACES: usize = 1000;
+const PARTNER_KEY_LIFE: chrono::Days = chrono::Days::new(365);
 
 pub type KeyHash = [u8; 32];
 
@@ -29,8 +31,10 @@ pub struct Caller {
     /// How the audit log names the caller.
     pub actor: String,
     pub role: Role,
+    pub agreement: Option<i64>,
     source: Option<String>,
     places: Option<Vec<String>>,
+    hash: KeyHash,
 }
 
 impl Caller {
@@ -39,8 +43,10 @@ impl Caller {
         Self {
             actor: "admin key".into(),
             role: Role::Admin,
+            agreement: None,
             source: None,
             places: None,
+            hash: KeyHash::default(),
         }
     }
 
@@ -79,6 +85,10 @@ pub struct NewKey {
     /// For `portal`, `operator` and `officer`: the codes of the places whose farmers it may see.
     /// Without it, all farmers.
     pub places: Option<Vec<String>>,
+    /// For the role `partner`: the agreement under which it reads.
+    pub agreement: Option<i64>,
+    /// By default a partner's key lasts a year, and the others until they are revoked.
+    pub expires_at: Option<Deadline>,
 }
 
 #[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
@@ -88,7 +98,9 @@ pub struct Key {
     pub role: Role,
     pub source: Option<String>,
     pub places: Option<Vec<String>>,
+    pub agreement: Option<i64>,
     pub created_at: DateTime<Utc>,
+    pub expires_at: Option<DateTime<Utc>>,
     pub revoked_at: Option<DateTime<Utc>>,
 }
 
@@ -111,6 +123,14 @@ impl NewKey {
             return Err(Error::invalid(
                 "a key has a `source` if, and only if, its role is `source`",
             ));
+        }
+        if self.agreement.is_some() != (self.role == Role::Partner) {
+            return Err(Error::invalid(
+                "a key has an `agreement` if, and only if, its role is `partner`",
+            ));
+        }
+        if self.expires_at.is_some_and(Deadline::has_passed) {
+            return Err(Error::invalid("`expires_at` has passed"));
         }
         if let Some(source) = self
             .source
@@ -145,15 +165,68 @@ pub async fn create_key(
 ) -> Result<IssuedKey> {
     new.check(catalogue)?;
     let key = format!("pramana_{}", random_secret());
-    let about = sqlx::query_as("INSERT INTO api_keys (hash, name, role, source, places) VALUES ($1, $2, $3, $4, $5) RETURNING *")
+    let usual_expiry = new.agreement.map(|_| Utc::now() + PARTNER_KEY_LIFE);
+    let statement = sqlx::query_as(
+        "INSERT INTO api_keys (hash, name, role, source, places, agreement, expires_at)
+         SELECT $1, $2, $3, $4, $5, $6, $7 WHERE $6 IS NULL OR EXISTS (SELECT FROM agreements WHERE id = $6)
+         RETURNING *",
+    );
+    let statement = statement
         .bind(hash_key(&key))
         .bind(tidy(&new.name))
         .bind(new.role)
         .bind(&new.source)
-        .bind(&new.places)
-        .fetch_one(db)
-        .await?;
+        .bind(&new.places);
+    let statement = statement
+        .bind(new.agreement)
+        .bind(new.expires_at.map(|deadline| deadline.0).or(usual_expiry));
+    let about = statement
+        .fetch_optional(db)
+        .await?
+        .ok_or(Error::invalid("there is no such agreement"))?;
     Ok(IssuedKey { about, key })
+}
+
+/// Makes a key like this one, and lets the old one work for `overlap_hours` more.
+pub async fn rotate_key(
+    pool: &PgPool,
+    catalogue: &Catalogue,
+    id: i64,
+    overlap_hours: u16,
+) -> Result<IssuedKey> {
+    let mut transaction = pool.begin().await?;
+    let statement = sqlx::query_as(
+        "UPDATE api_keys SET expires_at = least(expires_at, now() + make_interval(hours => $2))
+         WHERE id = $1 AND revoked_at IS NULL RETURNING *",
+    );
+    let old = statement
+        .bind(id)
+        .bind(i32::from(overlap_hours))
+        .fetch_optional(&mut *transaction)
+        .await?;
+    let Key {
+        name,
+        role,
+        source,
+        places,
+        agreement,
+        ..
+    } = old.ok_or(Error::NotFound("key"))?;
+    let issued = create_key(
+        &mut *transaction,
+        catalogue,
+        &NewKey {
+            name,
+            role,
+            source,
+            places,
+            agreement,
+            expires_at: None,
+        },
+    )
+    .await?;
+    transaction.commit().await?;
+    Ok(issued)
 }
 
 pub async fn revoke_key(db: impl PgExecutor<'_>, id: i64) -> Result<()> {
@@ -184,29 +257,27 @@ pub async fn callers_by_hash(
     pool: &PgPool,
     hashes: &[KeyHash],
 ) -> Result<Vec<(Option<Caller>, i64)>> {
-    #[derive(sqlx::FromRow)]
-    struct Found {
-        revision: i64,
-        hash: Option<KeyHash>,
-        actor: Option<String>,
-        role: Option<Role>,
-        source: Option<String>,
-        places: Option<Vec<String>>,
-    }
-    let query = sqlx::query_as(
-        "SELECT revision, hash, 'key ' || id || ' (' || name || ')' AS actor, role, source, places
-         FROM state LEFT JOIN api_keys ON hash = ANY($1) AND revoked_at IS NULL",
+    let query = sqlx::query(
+        "SELECT revision, hash, 'key ' || id || ' (' || name || ')' AS actor, role, source, places, agreement
+         FROM state LEFT JOIN api_keys
+           ON hash = ANY($1) AND revoked_at IS NULL AND (expires_at > now()) IS NOT FALSE",
     );
-    let found: Vec<Found> = query.bind(hashes).fetch_all(pool).await?;
-    let revision = found.first().map_or(0, |row| row.revision);
-    let caller = |hash: &KeyHash| {
-        let row = found.iter().find(|row| row.hash == Some(*hash))?;
-        Some(Caller {
-            actor: row.actor.clone()?,
-            role: row.role?,
-            source: row.source.clone(),
-            places: row.places.clone(),
-        })
-    };
-    Ok(hashes.iter().map(|hash| (caller(hash), revision)).collect())
+    let rows = query.bind(hashes).fetch_all(pool).await?;
+    let revision = rows.first().map_or(Ok(0), |row| row.try_get("revision"))?;
+    // When no key matches, the one row has only the revision.
+    let callers: Vec<Caller> = rows
+        .iter()
+        .filter_map(|row| Caller::from_row(row).ok())
+        .collect();
+    let holder = |hash: &KeyHash| callers.iter().find(|caller| caller.hash == *hash).cloned();
+    Ok(hashes.iter().map(|hash| (holder(hash), revision)).collect())
+}
+
+/// For work that outlasts the check at the start of its request.
+pub async fn require_in_force(pool: &PgPool, caller: &Caller) -> Result<()> {
+    let holder = callers_by_hash(pool, &[caller.hash])
+        .await?
+        .pop()
+        .and_then(|(holder, _)| holder);
+    holder.map(drop).ok_or(Error::Unauthenticated)
 }

@@ -13,6 +13,8 @@ pub enum Role {
     /// A Mo Seba Kendra's counter.
     Operator,
     Officer,
+    /// Reads only what its agreement and farmers' consents allow.
+    Partner,
 }
 
 /// Something that only certain roles may do. A handler names one in its arguments.
@@ -49,6 +51,12 @@ pub mod may {
         ExportFarmers: Admin, Officer;
         /// Decide which records are one person.
         Review: Admin, Officer;
+        /// Save criteria, and see totals.
+        Plan: Admin, Officer;
+        TakeApplications: Admin, Portal;
+        RecordConsent: Admin, Portal, Operator;
+        /// Not even an admin, who has no agreement.
+        ReadShared: Partner;
         /// Work on the call sheet, and read its report.
         Survey: Admin, Officer;
     }

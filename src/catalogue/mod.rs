@@ -16,6 +16,7 @@ use std::sync::Arc;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+pub use change::check_name;
 pub use fields::put_fields;
 pub use mapping::{MappedColumn, Mapping, RowView};
 pub use place_files::{PlacesReport, put_places, read_places};

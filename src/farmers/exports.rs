@@ -133,7 +133,7 @@ impl Export {
 }
 
 /// The selected farmers' records, each farmer's together.
-fn pages(pool: PgPool, selection: Arc<Selection>) -> impl Stream<Item = Result<Vec<Record>>> {
+pub fn pages(pool: PgPool, selection: Arc<Selection>) -> impl Stream<Item = Result<Vec<Record>>> {
     stream::try_unfold(Position::default(), move |after| {
         let (pool, selection) = (pool.clone(), selection.clone());
         async move {

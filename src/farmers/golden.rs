@@ -1,7 +1,6 @@
 //! A golden record, as callers see it.
 
 use serde::{Serialize, Serializer};
-use smallvec::SmallVec;
 use utoipa::ToSchema;
 
 use super::assess::Assessed;
@@ -34,8 +33,7 @@ pub struct GoldenValue<'a> {
     pub confidence: Confidence,
     pub flagged: bool,
     /// The sources that give this value.
-    #[schema(value_type = Vec<String>)]
-    pub sources: SmallVec<[&'a str; 4]>,
+    pub sources: Vec<&'a str>,
     /// Whether the field's confidences have been checked against a phone survey.
     pub calibrated: bool,
 }
@@ -64,6 +62,17 @@ pub struct GoldenSeason<'a> {
 #[derive(Default)]
 pub struct Values<'a>(pub Vec<(&'a str, GoldenValue<'a>)>);
 
+impl Values<'_> {
+    pub fn served(&self, field: &str) -> Option<&Served> {
+        self.0
+            .iter()
+            .find(|(name, _)| *name == field)?
+            .1
+            .value
+            .as_ref()
+    }
+}
+
 impl Serialize for Values<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.collect_map(self.0.iter().map(|(name, value)| (name, value)))
@@ -89,6 +98,38 @@ impl<'a> GoldenValue<'a> {
 }
 
 impl<'a> GoldenRecord<'a> {
+    /// Every value of a defined field, with its field's name and its plot.
+    pub fn values(
+        &self,
+    ) -> impl Iterator<Item = (&'a str, &GoldenValue<'a>, Option<&GoldenPlot<'a>>)> {
+        let of_plots = self.plots.iter().flat_map(|plot| {
+            let of_seasons = plot.seasons.iter().flat_map(|season| &season.fields.0);
+            plot.fields
+                .0
+                .iter()
+                .chain(of_seasons)
+                .map(move |(name, value)| (*name, value, Some(plot)))
+        });
+        self.fields
+            .0
+            .iter()
+            .map(|(name, value)| (*name, value, None))
+            .chain(of_plots)
+    }
+
+    /// Drops the other values, and the seasons that are left empty.
+    pub fn retain(&mut self, keep: impl Fn(&str, &GoldenValue) -> bool) {
+        let retain = |values: &mut Values| values.0.retain(|(name, value)| keep(name, value));
+        retain(&mut self.fields);
+        for plot in &mut self.plots {
+            retain(&mut plot.fields);
+            plot.seasons
+                .iter_mut()
+                .for_each(|season| retain(&mut season.fields));
+            plot.seasons.retain(|season| !season.fields.0.is_empty());
+        }
+    }
+
     pub fn of(mut dossier: Dossier<'a>) -> Self {
         let snapshot = dossier.snapshot;
         let (mut fields, mut plots) = (Values(Vec::with_capacity(64)), Vec::<GoldenPlot>::new());

@@ -15,6 +15,6 @@ pub use assess::{Assessed, Summary};
 pub use dossier::{Address, Dossier};
 pub use explanation::{Explanation, Locator, explain};
 pub use flags::{Flagged, flagged_page};
-pub use golden::GoldenRecord;
+pub use golden::{GoldenRecord, GoldenValue, Values};
 pub use history::{RecordVersion, record_versions};
 pub use lookup::{Lookup, look_up};

@@ -10,7 +10,7 @@ use super::assess::Summary;
 use super::dossier::Dossier;
 use crate::auth::Area;
 use crate::db::{CopyRows, Paging};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::records;
 use crate::snapshot::Snapshot;
 
@@ -121,6 +121,16 @@ pub async fn await_refresh(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
     Ok(())
+}
+
+/// For callers to whom an empty answer before the first run would be a wrong one.
+pub async fn require_current(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
+    if snapshot.run.is_none() {
+        return Err(Error::conflict(
+            "farmers are filed by place when a run is published; start one first",
+        ));
+    }
+    await_refresh(pool, snapshot).await
 }
 
 /// Recomputes these farmers' summaries from their records.

@@ -9,7 +9,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::tables::{self, RowFault};
 use crate::values::text::masked;
 
 #[derive(FromRequestParts)]
@@ -90,17 +89,5 @@ pub struct Created<T>(pub T);
 impl<T: Serialize> IntoResponse for Created<T> {
     fn into_response(self) -> Response {
         (StatusCode::CREATED, Json(self.0)).into_response()
-    }
-}
-
-/// A value as a caller gives it: text, a number, true or false, or a list of those. Null is blank.
-pub struct Written(pub String);
-
-impl<'de> serde::Deserialize<'de> for Written {
-    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let json = serde_json::Value::deserialize(input)?.to_string();
-        let text =
-            tables::cell_text(&json).ok_or_else(|| serde::de::Error::custom(RowFault::Nested))?;
-        Ok(Self(text.into()))
     }
 }

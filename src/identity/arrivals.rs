@@ -43,13 +43,14 @@ impl<'a> ArrivalLinker<'a> {
             .iter()
             .flat_map(|record| record.keys.iter().flatten().copied())
             .collect();
-        let neighbourhood = Neighbourhood::around(
+        let mut neighbourhood = Neighbourhood::around(
             connection,
             self.catalogue,
             records.iter().map(arrival).collect(),
             keys,
         )
         .await?;
+        neighbourhood.establish_neighbours();
         let model = match self.model.take() {
             Some(model) => model,
             None => self.choose_model(connection, &neighbourhood).await?,

@@ -48,7 +48,8 @@ impl Member {
                 .map(|record| catalogue.identity(record))
                 .collect(),
             is_open,
-            is_established: true,
+            // Two ids that sources gave are never joined without a reviewer.
+            is_established: records.iter().any(|record| record.names_farmer),
         };
         tokio::task::block_in_place(|| {
             records::by_farmer(records)
@@ -101,7 +102,7 @@ impl Neighbourhood {
         neighbours.retain(|farmer| !known.contains(farmer.as_str()));
         let mut members = Member::all_of(
             catalogue,
-            &records::of_farmers(&mut *connection, &neighbours).await?,
+            &records::with_keys(&mut *connection, &neighbours).await?,
             false,
         );
         members.extend(open);
@@ -136,11 +137,11 @@ impl Neighbourhood {
         }
     }
 
-    pub fn establish(&mut self, is_established: impl Fn(&str) -> bool) {
-        for (member, group) in self.members.iter_mut().zip(&mut self.groups) {
-            member.is_established = is_established(&member.farmer);
-            group.is_established = member.is_established;
-        }
+    /// Lets the open members join the neighbours, but no two neighbours join each other.
+    pub fn establish_neighbours(&mut self) {
+        self.groups
+            .iter_mut()
+            .for_each(|group| group.is_established |= !group.is_open);
     }
 
     pub fn size_of(&self, member: usize) -> usize {

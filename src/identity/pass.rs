@@ -3,7 +3,6 @@
 //! It goes village by village in short transactions, so it holds nothing up, and resumes after a crash.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -19,7 +18,7 @@ use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::farmers::profiles::Position;
 use crate::linkage::Scorer;
-use crate::records::{self, Record};
+use crate::records::{self, Record, keys};
 
 const FARMERS_PER_STEP: i64 = 4000;
 const FARMERS_TO_LEARN_FROM: f64 = 12_000.0;
@@ -128,34 +127,14 @@ async fn relink(
     let mut records = records::with_keys(&mut *connection, farmers).await?;
     renew_keys(connection, catalogue, &mut records).await?;
     detach_strays(connection, catalogue, &mut records).await?;
-    let keys = records
-        .iter()
-        .flat_map(|record| record.keys.iter().flatten().copied())
-        .collect();
-    let mut neighbourhood = Neighbourhood::around(
+    let keys = records::by_farmer(&records).flat_map(search_keys).collect();
+    let neighbourhood = Neighbourhood::around(
         connection,
         catalogue,
         Member::all_of(catalogue, &records, true),
         keys,
     )
     .await?;
-
-    // Two ids that sources gave are never joined without a reviewer.
-    let query = sqlx::query_scalar(
-        "SELECT farmer FROM records WHERE farmer = ANY($1) AND given IS NOT NULL",
-    );
-    let everyone: Vec<&str> = neighbourhood
-        .members
-        .iter()
-        .map(|member| member.farmer.as_str())
-        .collect();
-    let established: HashSet<String> = query
-        .bind(everyone)
-        .fetch_all(&mut *connection)
-        .await?
-        .into_iter()
-        .collect();
-    neighbourhood.establish(|farmer| established.contains(farmer));
 
     let model = model::stored_or_learned(connection, catalogue, &neighbourhood.people).await?;
     let (linked, scorer) = (
@@ -186,6 +165,22 @@ async fn relink(
         }
     }
     reviews::replace(connection, farmers, &suspicions).await
+}
+
+/// Of a farmer's places only the commonest counts, or every mistyped village would be fetched whole.
+fn search_keys(records: &[Record]) -> Vec<i32> {
+    let all = records
+        .iter()
+        .flat_map(|record| record.keys.iter().flatten().copied());
+    let (mut places, mut others): (Vec<i32>, Vec<i32>) = all.partition(|key| keys::is_place(*key));
+    places.sort_unstable();
+    others.extend(
+        places
+            .chunk_by(|a, b| a == b)
+            .max_by_key(|same| same.len())
+            .map(|same| same[0]),
+    );
+    others
 }
 
 /// A change to the catalogue can change what a stored record's village or name is read as.

@@ -178,8 +178,8 @@ impl<'a> FieldFit<'a> {
             .filter_map(|(pattern, count)| Some((pattern[index]?, count)))
             .for_each(|(level, count)| counts[usize::from(level)] += count);
         let total = counts.iter().sum::<f64>() + 1.0;
-        for level in BANDS..LEVELS {
-            self.pairs_by_level[level] = self.pairs * (counts[level] + 0.25) / total;
+        for (pairs, count) in self.pairs_by_level.iter_mut().zip(counts).skip(BANDS) {
+            *pairs = self.pairs * (count + 0.25) / total;
         }
     }
 
@@ -208,7 +208,8 @@ impl<'a> FieldFit<'a> {
             0 if is_first_round && self.attribute.field.kind != Kind::Place => {
                 (0.3 * all - 1.0).max(0.0)
             }
-            ..BANDS => (all - self.counts[0][level] - self.counts[1][level]).max(0.0),
+            // One pair is left out, so that a lone doubtful pair is no evidence against itself.
+            ..BANDS => (all - self.counts[0][level] - self.counts[1][level] - 1.0).max(0.0),
             _ => all,
         };
         let usual = self.usual_for_strangers(level);

@@ -24,12 +24,13 @@ pub struct Attribute {
     pub values: IndexSet<Value, foldhash::fast::RandomState>,
     /// How many records have each value.
     pub counts: Vec<u32>,
+    is_of_relative: bool,
 }
 
 impl Attribute {
     /// Whether relatives, who share a home and a phone, still differ in it.
     pub fn is_personal(&self) -> bool {
-        let is_shared = self.is_named(&SURNAME_WORDS) || self.is_named(&HOUSEHOLD_WORDS);
+        let is_shared = self.is_named(&SURNAME_WORDS) || self.is_of_relative;
         match (self.field.kind, self.field.format) {
             (Kind::Name, _) | (Kind::Identifier, None) => !is_shared,
             (Kind::Date | Kind::Category | Kind::Boolean, _) | (_, Some(Format::Aadhaar)) => true,
@@ -38,9 +39,18 @@ impl Attribute {
     }
 
     fn is_named(&self, words: &[&str]) -> bool {
-        let name = self.name.to_lowercase();
-        name.split(['_', '-', ' '])
-            .any(|part| words.iter().any(|word| part.starts_with(word)))
+        has_word(&self.name, words)
+    }
+
+    /// A father's surname is his child's, and two namesakes would otherwise agree on it twice.
+    fn without_shared_surname(&self, value: Value) -> Value {
+        match &value {
+            Value::Text(name) if self.field.kind == Kind::Name && self.is_of_relative => name
+                .rsplit_once(' ')
+                .map(|(given, _)| Value::Text(given.into()))
+                .unwrap_or(value),
+            _ => value,
+        }
     }
 
     fn is_number(&self) -> bool {
@@ -48,6 +58,12 @@ impl Attribute {
             || (self.field.kind == Kind::Identifier
                 && !matches!(self.field.format, Some(Format::Ifsc | Format::Pin)))
     }
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.to_lowercase()
+        .split(['_', '-', ' '])
+        .any(|part| words.iter().any(|word| part.starts_with(word)))
 }
 
 pub struct People {
@@ -65,6 +81,7 @@ impl People {
             field: field.clone(),
             values: IndexSet::default(),
             counts: Vec::new(),
+            is_of_relative: has_word(name, &HOUSEHOLD_WORDS),
         };
         Self {
             attributes: fields.into_iter().map(attribute).collect(),
@@ -77,6 +94,7 @@ impl People {
     pub fn push(&mut self, values: impl IntoIterator<Item = Option<Value>>) {
         for (attribute, value) in self.attributes.iter_mut().zip(values) {
             self.cells.push(value.map(|value| {
+                let value = attribute.without_shared_surname(value);
                 let id = attribute.values.insert_full(value).0;
                 attribute.counts.resize(attribute.values.len(), 0);
                 attribute.counts[id] += 1;

@@ -8,7 +8,6 @@ use compact_str::{CompactString, ToCompactString, format_compact};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::sources::Rows;
 use super::world::{Subject, World};
 use crate::catalogue::standard;
 use crate::values::Per;
@@ -130,10 +129,10 @@ fn write_record(
 ) -> csv::Result<()> {
     let simulated = &world.sources[source];
     let subjects = match simulated.profile.rows {
-        Rows::PerFarmer => vec![Subject::farmer(farmer)],
+        Per::Farmer => vec![Subject::farmer(farmer)],
         rows => {
             let seasons = |plot| {
-                if rows == Rows::PerSeason {
+                if rows == Per::Season {
                     world.seasons(farmer, plot)
                 } else {
                     0..1

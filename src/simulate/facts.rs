@@ -116,7 +116,7 @@ fn spelling(word: Spellings, style: &Style) -> &'static str {
 fn code_spelling<'a>(field: &'a Field, code: &'a str, style: &Style) -> &'a str {
     let others = field.values.get(code).into_iter().flatten();
     let wanted = match style.odia {
-        true => others.filter(|other| !other.is_ascii()).last(),
+        true => others.rev().find(|other| !other.is_ascii()),
         false => others
             .filter(|other| other.is_ascii())
             .take(style.spelling)

@@ -3,20 +3,14 @@
 use crate::catalogue::{Column, NamedField, PlotColumns, Source};
 use crate::values::Per;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rows {
-    PerFarmer,
-    PerPlot,
-    PerSeason,
-}
-
 pub struct Profile {
     pub name: &'static str,
     pub coverage: f64,
     pub error_rate: f64,
     /// How many years its updates are spread over.
     pub years: f64,
-    pub rows: Rows,
+    /// What it has one row for.
+    pub rows: Per,
     /// The position of the source that it copies from.
     pub copies: Option<usize>,
 }
@@ -26,7 +20,7 @@ const fn profile(
     coverage: f64,
     error_rate: f64,
     years: f64,
-    rows: Rows,
+    rows: Per,
 ) -> Profile {
     Profile {
         name,
@@ -39,28 +33,28 @@ const fn profile(
 }
 
 const PROFILES: [Profile; 14] = [
-    profile("kalia", 0.62, 0.09, 3.0, Rows::PerFarmer),
-    profile("ration_card", 0.52, 0.15, 6.0, Rows::PerFarmer),
-    profile("ppas", 0.34, 0.06, 1.0, Rows::PerSeason),
-    profile("bhulekh", 0.36, 0.05, 6.0, Rows::PerPlot),
-    profile("pm_kisan", 0.45, 0.07, 4.0, Rows::PerFarmer),
-    profile("pmfby", 0.24, 0.08, 2.0, Rows::PerSeason),
-    profile("mpas", 0.12, 0.11, 2.0, Rows::PerSeason),
-    profile("seed_dbt", 0.28, 0.12, 3.0, Rows::PerFarmer),
-    profile("ama_krushi", 0.30, 0.18, 5.0, Rows::PerFarmer),
-    profile("soil_health", 0.18, 0.14, 5.0, Rows::PerPlot),
-    profile("kcc_banks", 0.26, 0.04, 2.0, Rows::PerFarmer),
+    profile("kalia", 0.62, 0.09, 3.0, Per::Farmer),
+    profile("ration_card", 0.52, 0.15, 6.0, Per::Farmer),
+    profile("ppas", 0.34, 0.06, 1.0, Per::Season),
+    profile("bhulekh", 0.36, 0.05, 6.0, Per::Plot),
+    profile("pm_kisan", 0.45, 0.07, 4.0, Per::Farmer),
+    profile("pmfby", 0.24, 0.08, 2.0, Per::Season),
+    profile("mpas", 0.12, 0.11, 2.0, Per::Season),
+    profile("seed_dbt", 0.28, 0.12, 3.0, Per::Farmer),
+    profile("ama_krushi", 0.30, 0.18, 5.0, Per::Farmer),
+    profile("soil_health", 0.18, 0.14, 5.0, Per::Plot),
+    profile("kcc_banks", 0.26, 0.04, 2.0, Per::Farmer),
     Profile {
         copies: Some(1),
-        ..profile("secc", 0.36, 0.16, 6.0, Rows::PerFarmer)
+        ..profile("secc", 0.36, 0.16, 6.0, Per::Farmer)
     },
     Profile {
         copies: Some(1),
-        ..profile("go_sugam", 0.30, 0.10, 2.0, Rows::PerFarmer)
+        ..profile("go_sugam", 0.30, 0.10, 2.0, Per::Farmer)
     },
     Profile {
         copies: Some(0),
-        ..profile("farm_machinery", 0.22, 0.10, 3.0, Rows::PerFarmer)
+        ..profile("farm_machinery", 0.22, 0.10, 3.0, Per::Farmer)
     },
 ];
 
@@ -114,7 +108,7 @@ impl Style {
             yes_and_no: [["Y", "N"], ["Yes", "No"], ["1", "0"]][source % 3],
             spelling: source % 3,
             odia: source % 5 == 3,
-            capitals: source % 4 == 0,
+            capitals: source.is_multiple_of(4),
             hectares: source % 4 == 1,
             lakh_grouping: source % 3 == 1,
         }
@@ -158,11 +152,11 @@ pub fn all(fields: &[NamedField]) -> Vec<SimulatedSource> {
     sources
 }
 
-fn can_hold(rows: Rows, per: Per) -> bool {
+fn can_hold(rows: Per, per: Per) -> bool {
     match per {
         Per::Farmer => true,
-        Per::Plot => rows != Rows::PerFarmer,
-        Per::Season => rows == Rows::PerSeason,
+        Per::Plot => rows != Per::Farmer,
+        Per::Season => rows == Per::Season,
     }
 }
 
@@ -184,9 +178,9 @@ impl SimulatedSource {
             "Crop Year",
         ];
         match self.profile.rows {
-            Rows::PerFarmer => &HEADERS[..3],
-            Rows::PerPlot => &HEADERS[..6],
-            Rows::PerSeason => &HEADERS,
+            Per::Farmer => &HEADERS[..3],
+            Per::Plot => &HEADERS[..6],
+            Per::Season => &HEADERS,
         }
     }
 

@@ -236,7 +236,10 @@ impl<'a> SheetReader<'a> {
                     earlier.row
                 ))
             }
-            _ => Ok(drop(self.replies.insert(key, reply))),
+            _ => {
+                self.replies.insert(key, reply);
+                Ok(())
+            }
         }
     }
 

@@ -5,6 +5,7 @@ mod delimited;
 mod grid;
 mod json;
 mod limits;
+mod typed;
 mod workbook;
 mod writer;
 
@@ -15,8 +16,8 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use columns::{Columns, Row, RowFault};
-pub use json::cell_text;
 pub use limits::MAX_FILE_BYTES;
+pub use typed::{Prose, Written};
 pub use writer::{CsvWriter, OrBlank, unescape_formula};
 
 pub const XLSX_MEDIA_TYPE: &str =

@@ -98,6 +98,14 @@ pub fn holds_aadhaar(written: &str) -> bool {
     numbers.any(|number| matches!(read_aadhaar(number), Ok(Some(_))))
 }
 
+pub fn without_aadhaar(text: String) -> String {
+    if holds_aadhaar(&text) {
+        text.replace(char::is_numeric, "X")
+    } else {
+        text
+    }
+}
+
 pub fn read_account(tidied: &str) -> Read<SecretNumber> {
     let digits = digits_of(unwrap_code(tidied), Unreadable::NotAccount)?;
     if is_one_digit_repeated(&digits) {

@@ -1,6 +1,7 @@
 //! What a cell means: typed fields, and the rules that turn written text into comparable values.
 
 mod date;
+mod deadline;
 mod field;
 mod identifier;
 mod name;
@@ -17,8 +18,11 @@ mod unreadable;
 mod value;
 
 pub use date::{INDIA, read_date, today};
+pub use deadline::Deadline;
 pub use field::{Field, Format, Kind, Label, Per};
-pub use identifier::{SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit};
+pub use identifier::{
+    SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit, without_aadhaar,
+};
 pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
 pub use places::{Level, Place, Places};
 pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};

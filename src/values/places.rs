@@ -74,6 +74,17 @@ impl Places {
             .map(|index| self.paths[*index].as_str())
     }
 
+    /// The place of this level that holds the one with this code.
+    pub fn around(&self, code: &str, level: Level) -> Option<&Place> {
+        let above = self
+            .path(code)?
+            .split('/')
+            .filter_map(|code| self.by_code.get(code));
+        above
+            .map(|index| &self.places[*index])
+            .find(|place| place.level == level)
+    }
+
     /// Finds a place by code, or by name inside the places that the cells `within` name.
     pub fn resolve(
         &self,

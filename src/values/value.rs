@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::field::{Field, Format, Kind};
 use super::identifier::Token;
+use super::name::fold_name;
 use super::text::{is_placeholder, lowercase, tidy};
 
 /// A normalised value. Two cells say the same thing when their values are equal.
@@ -93,6 +94,34 @@ fn members_as_written(written: &str) -> Vec<String> {
     members.sort_by_key(|member| lowercase(member));
     members.dedup_by_key(|member| lowercase(member));
     members
+}
+
+impl Served {
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Whole(number) => Some(*number as f64),
+            Self::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The value that this shows, for comparing. A secret number stays masked.
+    pub fn value(&self, field: &Field) -> Value {
+        match (self, field.kind) {
+            (Self::Boolean(yes), _) => Value::Boolean(*yes),
+            (Self::Whole(_) | Self::Number(_), _) => {
+                Value::number(self.number().unwrap_or_default())
+            }
+            (Self::Text(text), Kind::Date) => text
+                .parse()
+                .map_or_else(|_| Value::Text(text.clone()), Value::Date),
+            (Self::Text(text), Kind::Name) => Value::Text(fold_name(text)),
+            (_, Kind::Text | Kind::Set) if field.values.is_empty() => {
+                Value::Text(lowercase(&self.to_string()))
+            }
+            _ => Value::Text(self.to_compact_string()),
+        }
+    }
 }
 
 impl fmt::Display for Served {

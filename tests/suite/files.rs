@@ -74,7 +74,7 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
                 .write_with_format(
                     row,
                     5,
-                    &ExcelDateTime::from_ymd(year, month as u8, day as u8).unwrap(),
+                    ExcelDateTime::from_ymd(year, month as u8, day as u8).unwrap(),
                     &as_date,
                 )
                 .unwrap();

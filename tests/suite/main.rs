@@ -13,6 +13,7 @@ mod plots;
 mod properties;
 mod runs;
 mod secrets;
+mod sharing;
 mod specification;
 mod support;
 mod surveys;

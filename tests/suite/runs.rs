@@ -31,9 +31,11 @@ fn the_default_model_is_more_accurate_and_better_calibrated_than_plain_truthfind
     let names = &report["fields"]["name"];
     assert!(number(&names["trust"]["kcc_banks"]) > number(&names["trust"]["ama_krushi"]));
     assert!(
-        number(&report["fields"]["mobile"]["yearly_change"]) > 0.03
-            && report["fields"]["gender"]["yearly_change"].is_null()
+        number(&report["fields"]["mobile"]["yearly_change"]) > 0.03,
+        "{}",
+        report["fields"]["mobile"]
     );
+    assert!(report["fields"]["gender"]["yearly_change"].is_null());
 
     let mut pairs: Vec<_> = each(&report["copying"], "copier")
         .into_iter()

@@ -116,11 +116,11 @@ fn what_is_sealed_can_be_revealed_with_the_secret_key() {
         Vault::open(&pool, &SECRET_KEY.parse().unwrap())
             .await
             .unwrap()
-            .reveal(&pool, token)
+            .reveal(&pool, &[token])
             .await
             .unwrap()
     });
-    assert_eq!(revealed, ACCOUNT);
+    assert_eq!(revealed[&token], ACCOUNT);
 }
 
 #[test]

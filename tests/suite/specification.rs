@@ -46,6 +46,19 @@ fn every_route_lets_in_exactly_the_roles_in_the_table() {
         "source",
         service.with_key(json!({"role": "source", "source": "kalia"})),
     );
+    let partner = service.post("/v1/partners", json!({"name": "A bank"})).ok()["id"].take();
+    service
+        .post(&format!("/v1/partners/{partner}/approval"), json!({}))
+        .ok();
+    service
+        .put("/v1/fields/sown_area", json!({"kind": "number"}))
+        .ok();
+    let terms = json!({"partner": partner, "purpose": "loans", "fields": ["crop", "sown_area"], "valid_until": "2099-01-01", "document": "1", "totals": true});
+    let agreement = service.post("/v1/agreements", terms).ok()["id"].take();
+    callers.insert(
+        "partner",
+        service.with_key(json!({"role": "partner", "agreement": agreement})),
+    );
     callers.extend(
         ["admin", "portal", "operator", "officer"]
             .map(|role| (role, service.with_key(json!({"role": role})))),

@@ -63,13 +63,10 @@ async fn download<P>(
     export: Export,
     selection: Selection,
 ) -> Result<Download> {
-    if !selection.covers_everyone() {
-        if access.snapshot.run.is_none() && !selection.only_flagged {
-            return Err(Error::conflict(
-                "farmers are filed by place when a run is published; start one first",
-            ));
-        }
+    if selection.only_flagged {
         profiles::await_refresh(access.pool(), &access.snapshot).await?;
+    } else if !selection.covers_everyone() {
+        profiles::require_current(access.pool(), &access.snapshot).await?;
     }
     access
         .app

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::prelude::*;
 use crate::identity::pass::{self, LinkingStatus};
 use crate::identity::{self, Decision, Match, Merge, RecordKey, Review};
+use crate::tables::Written;
 
 pub fn routes() -> Routes {
     Routes::default()

@@ -5,6 +5,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(create_key, list_keys))
         .routes(routes!(revoke_key))
+        .routes(routes!(rotate_key))
 }
 
 /// Make an API key
@@ -35,4 +36,28 @@ async fn revoke_key(access: Allowed<may::Administer>, Path(id): Path<i64>) -> Re
     auth::revoke_key(access.pool(), id)
         .await
         .map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Rotation {
+    /// How long the old key still works: 24 by default.
+    overlap_hours: Option<u16>,
+}
+
+/// Replace a key with a new one of the same role and scope
+#[utoipa::path(post, path = "/v1/keys/{id}/rotation", tag = "Keys", request_body = Rotation, responses((status = 201, body = IssuedKey)))]
+async fn rotate_key(
+    access: Allowed<may::Administer>,
+    Path(id): Path<i64>,
+    Json(rotation): Json<Rotation>,
+) -> Result<Created<IssuedKey>> {
+    auth::rotate_key(
+        access.pool(),
+        access.catalogue(),
+        id,
+        rotation.overlap_hours.unwrap_or(24),
+    )
+    .await
+    .map(Created)
 }

@@ -1,6 +1,7 @@
 //! The handlers, by subject. Each one's doc comment is its text in the API's description.
 
 mod audit;
+mod consents;
 mod exports;
 mod farmers;
 mod fields;
@@ -8,9 +9,12 @@ mod health;
 mod identity;
 mod keys;
 mod loads;
+mod partners;
 mod places;
 mod runs;
+mod search;
 mod settings;
+mod shared;
 mod sources;
 mod surveys;
 
@@ -34,6 +38,10 @@ pub fn all() -> Routes {
         identity::routes(),
         exports::routes(),
         surveys::routes(),
+        search::routes(),
+        partners::routes(),
+        consents::routes(),
+        shared::routes(),
         audit::routes(),
     ];
     subjects.into_iter().fold(Routes::default(), Routes::merge)
@@ -51,6 +59,6 @@ mod prelude {
     pub(super) use crate::db::{Page, Paging};
     pub(super) use crate::error::{Error, Result};
     pub(super) use crate::http::access::Allowed;
-    pub(super) use crate::http::extract::{Created, Json, Path, Query, Written};
+    pub(super) use crate::http::extract::{Created, Json, Path, Query};
     pub(super) use crate::http::files::{Download, Upload};
 }

@@ -127,7 +127,7 @@ impl FieldFit {
 
     fn step(&mut self, pairs: &[Pair], standings: &[f64]) {
         let story = &mut self.model.story;
-        let before = accuracies(story, standings.len());
+        let before = gauges(story, standings.len());
         self.findings = round::run(story, &self.patterns, standings);
         for ((link, pair), (copied, chances)) in
             story.links.iter_mut().zip(pairs).zip(&self.findings.copies)
@@ -136,7 +136,7 @@ impl FieldFit {
                 (copied + COPY_PRIOR_WEIGHT * pair.link.rate) / (chances + COPY_PRIOR_WEIGHT),
             );
         }
-        let after = accuracies(story, standings.len());
+        let after = gauges(story, standings.len());
         self.model.rounds += 1;
         self.model.converged = before
             .iter()
@@ -145,10 +145,10 @@ impl FieldFit {
     }
 }
 
-fn accuracies(story: &Story, sources: usize) -> Vec<f64> {
-    (0..sources as SourceId)
-        .map(|source| story.accuracy(source))
-        .collect()
+/// The figures whose movement shows whether a field has settled. A year's change compounds over several.
+fn gauges(story: &Story, sources: usize) -> Vec<f64> {
+    let accuracies = (0..sources as SourceId).map(|source| story.accuracy(source));
+    accuracies.chain([5.0 * story.yearly_change]).collect()
 }
 
 fn iterate(fields: &mut [FieldFit], pairs: &mut [Pair], rounds: u32) {
