@@ -50,20 +50,34 @@ CREATE TABLE reviews (
 CREATE UNIQUE INDEX ON reviews (first, second) WHERE status = 'pending';
 CREATE INDEX ON reviews (second) WHERE status = 'pending';
 
--- Each time that a merge, a split or an undo changed who a farmer id stands for.
+-- Each time that records moved between farmers, and so may have changed whom an id stands for.
 CREATE TABLE identity_changes (
-    id     bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
-    farmer text COLLATE "C" NOT NULL,
-    at     timestamptz NOT NULL DEFAULT now()
+    id        bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    farmer    text COLLATE "C" NOT NULL,
+    -- Set when the farmer gained records: whose they had been.
+    took_from text COLLATE "C",
+    at        timestamptz NOT NULL DEFAULT clock_timestamp()
 );
+CREATE INDEX ON identity_changes (farmer);
 
--- Farmers whom a person has vouched for, as by reviewing or consenting. Only a reviewer merges or splits them.
+-- Farmers whom a person has vouched for, as by reviewing or consenting. Only a reviewer merges them.
 CREATE TABLE vouched_for (
-    farmer text COLLATE "C" PRIMARY KEY
+    farmer      text COLLATE "C" PRIMARY KEY,
+    -- If so, their links are not taken back either.
+    by_reviewer boolean NOT NULL
 );
 
 CREATE FUNCTION current_farmer(id text) RETURNS text LANGUAGE sql STABLE
     RETURN coalesce((SELECT survivor FROM redirects WHERE farmer = id), id);
+
+-- Whether two versions of a record share none of their keys, or none of several numbers each.
+CREATE FUNCTION are_strangers(new integer[], old integer[]) RETURNS boolean LANGUAGE sql IMMUTABLE STRICT
+BEGIN ATOMIC
+    SELECT NOT new && old
+        OR (count(*) FILTER (WHERE key = ANY (new)) > 1 AND count(*) FILTER (WHERE key = ANY (old)) > 1
+            AND count(*) = count(DISTINCT key))
+    FROM unnest(new || old) AS key WHERE key >= 0;
+END;
 
 -- The farmers who have each key, or NULL if more than `most` records have it. The planner cannot
 -- tell how rare a key is, and with a LIMIT it would gamble on reading the whole table.

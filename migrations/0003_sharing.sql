@@ -83,6 +83,8 @@ CREATE TABLE feed (
     farmer    text COLLATE "C",
     digest    bytea,
     position  bigint NOT NULL,
+    -- The latest disclosure at the time, after which a withdrawal is news again.
+    disclosed bigint,
     PRIMARY KEY (agreement, farmer),
     UNIQUE (agreement, position)
 );
@@ -91,7 +93,7 @@ CREATE TABLE feed (
 CREATE FUNCTION end_consents() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO consent_endings (consent, ended_by)
-    SELECT id, 'a merge or split' FROM live_consents WHERE farmer = NEW.farmer ON CONFLICT DO NOTHING;
+    SELECT id, 'a move of records' FROM live_consents WHERE farmer = NEW.farmer ON CONFLICT DO NOTHING;
     RETURN NULL;
 END $$;
 CREATE TRIGGER end_consents AFTER INSERT ON identity_changes FOR EACH ROW EXECUTE FUNCTION end_consents();

@@ -184,6 +184,17 @@ pub async fn undo_merge(pool: &PgPool, catalogue: &Catalogue, id: i64) -> Result
         .await?;
     let returning = returning_records(&mut transaction, catalogue, &held).await?;
     move_records(&mut transaction, &returning, &holder, &earlier.absorbed).await?;
+    // Retired records too, which a later load or a rollback may bring back.
+    let statement = sqlx::query(
+        "UPDATE record_history SET farmer = absorbed FROM merges
+         WHERE id = $1 AND farmer = $2
+           AND ((source, record_id) IN (SELECT * FROM unnest(sources, record_ids)) OR current_farmer(given) = absorbed)",
+    );
+    statement
+        .bind(id)
+        .bind(&holder)
+        .execute(&mut *transaction)
+        .await?;
     keep_apart(&mut transaction, &holder, &earlier.absorbed).await?;
     let undone = merge(&mut *transaction, id).await?;
     transaction.commit().await?;

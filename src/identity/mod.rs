@@ -17,5 +17,5 @@ pub use decisions::{Decision, decide};
 pub use lock::{lock_links, share_links};
 pub use matches::{Match, find_matches};
 pub use merges::{Merge, list_merges, merge, merge_farmers, survivor_of, undo_merge};
-pub use moves::{RecordKey, split, vouch_for};
+pub use moves::{RecordKey, spare_from_merges, split};
 pub use reviews::{Review, list_reviews, review};

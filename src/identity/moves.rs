@@ -34,7 +34,7 @@ pub async fn move_records(
          earlier AS (
              UPDATE record_history SET farmer = $2
              WHERE farmer = $1 AND source = ANY($3) AND record_id = ANY($4) AND (source, record_id) IN (TABLE moving)),
-         changed AS (INSERT INTO identity_changes (farmer) VALUES ($1), ($2))
+         changed AS (INSERT INTO identity_changes (farmer, took_from) VALUES ($1, NULL), ($2, $1))
          UPDATE records SET farmer = $2 WHERE farmer = $1 AND (source, record_id) IN (TABLE moving)",
     )
     .bind(from)
@@ -56,12 +56,23 @@ pub async fn keep_apart(connection: &mut PgConnection, a: &str, b: &str) -> Resu
     vouch_for(connection, &[a, b]).await
 }
 
-/// From now on the monthly pass leaves these farmers as they are, and asks a reviewer instead.
+/// From now on the monthly pass leaves these farmers as they are.
 pub async fn vouch_for(connection: &mut PgConnection, farmers: &[&str]) -> Result<()> {
-    let statement = sqlx::query(
-        "INSERT INTO vouched_for SELECT unnest($1::text[]) ORDER BY 1 ON CONFLICT DO NOTHING",
-    );
-    statement.bind(farmers).execute(connection).await?;
+    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), true ON CONFLICT (farmer) DO UPDATE SET by_reviewer = true";
+    sqlx::query(statement)
+        .bind(farmers)
+        .execute(connection)
+        .await?;
+    Ok(())
+}
+
+/// A merge would end what these farmers have agreed to, so the monthly pass asks a reviewer first.
+pub async fn spare_from_merges(connection: &mut PgConnection, farmers: &[String]) -> Result<()> {
+    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), false ORDER BY 1 ON CONFLICT DO NOTHING";
+    sqlx::query(statement)
+        .bind(farmers)
+        .execute(connection)
+        .await?;
     Ok(())
 }
 

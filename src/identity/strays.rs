@@ -80,7 +80,7 @@ pub async fn detach_strays(
     Ok(())
 }
 
-/// The farmers who have automatic links, and whose links no person has had a say in.
+/// The farmers who have automatic links, and whose links no reviewer has had a say in.
 async fn automatically_linked(
     connection: &mut PgConnection,
     records: &[Record],
@@ -89,7 +89,7 @@ async fn automatically_linked(
         .filter(|records| records.iter().any(|record| !record.names_farmer));
     let query = sqlx::query_scalar(
         "SELECT candidate FROM unnest($1::text[]) AS candidate
-         WHERE NOT EXISTS (SELECT FROM vouched_for WHERE farmer = candidate)",
+         WHERE NOT EXISTS (SELECT FROM vouched_for WHERE farmer = candidate AND by_reviewer)",
     );
     let farmers: Vec<&str> = linked.map(|records| records[0].farmer.as_str()).collect();
     Ok(query

@@ -140,7 +140,7 @@ async fn compare(
                 CASE WHEN staged.given IS NOT NULL AND staged.given IS DISTINCT FROM coalesce(held.given, old.given)
                      THEN coalesce(redirects.survivor, staged.given)
                      WHEN coalesce(held.given, old.given) IS NOT NULL
-                       OR (staged.keys && coalesce(held.keys, old.keys)) IS NOT FALSE
+                       OR are_strangers(staged.keys, coalesce(held.keys, old.keys)) IS NOT TRUE
                      THEN coalesce(held.farmer, old.farmer) END,
                 held.farmer,
                 CASE WHEN staged.observed < held.observed OR $2 < old.retired_as_of THEN 'outdated'
@@ -253,6 +253,15 @@ async fn write_changes(
     let unlinked = report.added + report.changed - inserted.rows_affected();
     if unlinked > 0 {
         insert_linked(connection, delivery, load, unlinked).await?;
+    }
+    if report.changed > 0 {
+        planned_afresh(
+            "INSERT INTO identity_changes (farmer, took_from)
+             SELECT DISTINCT moved.* FROM changes, LATERAL (VALUES (farmer, held_by), (held_by, NULL)) AS moved
+             WHERE outcome = 'changed' AND held_by <> changes.farmer",
+        )
+        .execute(&mut *connection)
+        .await?;
     }
     // In order of token, so that two loads with secrets in common cannot deadlock.
     planned_afresh(

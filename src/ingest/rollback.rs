@@ -29,6 +29,13 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
         .execute(&mut *transaction)
         .await?;
     for statement in [
+        "INSERT INTO identity_changes (farmer, took_from)
+         SELECT DISTINCT moved.* FROM (
+             SELECT current_farmer(farmer) AS earlier,
+                    (SELECT farmer FROM records WHERE source = $1 AND record_id = old.record_id) AS holder
+             FROM record_history AS old WHERE source = $1 AND ended_by = $2
+         ) AS restored, LATERAL (VALUES (earlier, holder), (holder, NULL)) AS moved
+         WHERE earlier <> holder COLLATE \"C\"",
         "WITH removed AS (DELETE FROM records WHERE source = $1 AND load = $2 RETURNING farmer)
          INSERT INTO affected SELECT farmer FROM removed",
         "WITH ended AS (DELETE FROM record_history WHERE source = $1 AND ended_by = $2 RETURNING *),

@@ -190,7 +190,8 @@ impl<'a> Clusters<'a> {
             return false;
         }
         if !is_sure(
-            self.rival_odds(kept, joined) + self.rival_odds(joined, kept),
+            self.rival_odds(kept, joined, odds / 100.0)
+                + self.rival_odds(joined, kept, odds / 100.0),
             odds,
         ) {
             return false;
@@ -207,7 +208,7 @@ impl<'a> Clusters<'a> {
     }
 
     /// The odds that `person` is instead someone who is clearly not `suitor`, such as a namesake.
-    fn rival_odds(&self, person: usize, suitor: usize) -> f64 {
+    fn rival_odds(&self, person: usize, suitor: usize, matters_from: f64) -> f64 {
         let mut rivals = Vec::new();
         let others = self.people[person]
             .neighbours
@@ -227,11 +228,14 @@ impl<'a> Clusters<'a> {
                     .scorer
                     .are_at_odds(&self.people[*other].sketch, &self.people[suitor].sketch)
         };
-        rivals
+        // Only a rival with odds of its own can matter, and that is the cheaper thing to check.
+        let serious = rivals
             .into_iter()
-            .filter(is_rival)
-            .filter(|rival| !self.cannot_join(person, *rival))
-            .map(|rival| self.odds(person, rival))
+            .map(|rival| (rival, self.odds(person, rival)))
+            .filter(|(_, odds)| *odds > matters_from);
+        serious
+            .filter(|(rival, _)| is_rival(rival) && !self.cannot_join(person, *rival))
+            .map(|(_, odds)| odds)
             .fold(0.0, f64::max)
     }
 }

@@ -43,20 +43,27 @@ pub fn level(attribute: &Attribute, bands: &[u8], a: ValueId, b: ValueId) -> Lev
     if matches!(kind, Kind::Place | Kind::Category | Kind::Boolean) || attribute.field.is_secret() {
         return DIFFERENT;
     }
+    let letters = [a, b].map(|value| attribute.letter_pairs[value as usize]);
     let (a, b) = (&attribute.values[a as usize], &attribute.values[b as usize]);
-    match nearness(kind, a, b).min(nearness(kind, b, a)) {
+    let is_symmetric = matches!(kind, Kind::Text | Kind::Phone | Kind::Identifier);
+    let backwards = if is_symmetric {
+        Nearness::Unrelated
+    } else {
+        nearness(kind, b, a)
+    };
+    match nearness(kind, a, b).min(backwards) {
         Nearness::Coarser => COARSER,
         Nearness::Slip => SLIP,
-        Nearness::Unrelated => distant_level(kind, a, b),
+        Nearness::Unrelated => distant_level(kind, a, b, letters),
     }
 }
 
-fn distant_level(kind: Kind, a: &Value, b: &Value) -> Level {
+fn distant_level(kind: Kind, a: &Value, b: &Value, letters: [u128; 2]) -> Level {
     match (a, b) {
         (Value::Date(a), Value::Date(b)) if (*a - *b).num_days().abs() <= 2 * 365 => PARTLY,
-        (Value::Text(a), Value::Text(b)) if kind != Kind::Phone => {
+        (Value::Text(_), Value::Text(_)) if kind != Kind::Phone => {
             // Shared pairs of letters survive typos anywhere, and words in another order.
-            let (a, b) = (letter_pairs(a), letter_pairs(b));
+            let [a, b] = letters;
             match 200 * (a & b).count_ones() / (a.count_ones() + b.count_ones()).max(1) {
                 75.. if kind == Kind::Text => SLIP,
                 45.. => PARTLY,
@@ -65,12 +72,4 @@ fn distant_level(kind: Kind, a: &Value, b: &Value) -> Level {
         }
         _ => DIFFERENT,
     }
-}
-
-/// One bit for each pair of neighbouring bytes.
-fn letter_pairs(text: &str) -> u128 {
-    let bit = |pair: &[u8]| (37 * u32::from(pair[0]) + u32::from(pair[1])) % 127;
-    text.as_bytes()
-        .windows(2)
-        .fold(0, |bits, pair| bits | 1 << bit(pair))
 }

@@ -24,6 +24,8 @@ pub struct Attribute {
     pub values: IndexSet<Value, foldhash::fast::RandomState>,
     /// How many records have each value.
     pub counts: Vec<u32>,
+    /// For each value that is text, one bit for each pair of neighbouring bytes.
+    pub letter_pairs: Vec<u128>,
     is_of_relative: bool,
 }
 
@@ -60,6 +62,16 @@ impl Attribute {
     }
 }
 
+fn letter_pairs(value: &Value) -> u128 {
+    let Value::Text(text) = value else {
+        return 0;
+    };
+    let bit = |pair: &[u8]| (37 * u32::from(pair[0]) + u32::from(pair[1])) % 127;
+    text.as_bytes()
+        .windows(2)
+        .fold(0, |bits, pair| bits | 1 << bit(pair))
+}
+
 fn has_word(name: &str, words: &[&str]) -> bool {
     name.to_lowercase()
         .split(['_', '-', ' '])
@@ -81,6 +93,7 @@ impl People {
             field: field.clone(),
             values: IndexSet::default(),
             counts: Vec::new(),
+            letter_pairs: Vec::new(),
             is_of_relative: has_word(name, &HOUSEHOLD_WORDS),
         };
         Self {
@@ -95,8 +108,13 @@ impl People {
         for (attribute, value) in self.attributes.iter_mut().zip(values) {
             self.cells.push(value.map(|value| {
                 let value = attribute.without_shared_surname(value);
-                let id = attribute.values.insert_full(value).0;
-                attribute.counts.resize(attribute.values.len(), 0);
+                let (id, is_new) = attribute.values.insert_full(value);
+                if is_new {
+                    attribute.counts.push(0);
+                    attribute
+                        .letter_pairs
+                        .push(letter_pairs(&attribute.values[id]));
+                }
                 attribute.counts[id] += 1;
                 id as ValueId
             }));

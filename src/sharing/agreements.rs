@@ -209,6 +209,14 @@ pub async fn revise_agreement(
             "farmers consented to this partner and purpose; for others, make a new agreement",
         ));
     }
+    let query =
+        sqlx::query_scalar("SELECT EXISTS (SELECT FROM live_consents WHERE agreement = $1)");
+    if terms.retain_until() > earlier.retain_until() && query.bind(id).fetch_one(pool).await? {
+        let told = earlier.retain_until().last_day();
+        return Err(Error::conflict(format!(
+            "farmers were told that their data is kept until {told}; `retain_until` cannot be later"
+        )));
+    }
     sqlx::query("UPDATE agreements SET terms = $2, feed_revision = NULL WHERE id = $1")
         .bind(id)
         .bind(Json(terms))

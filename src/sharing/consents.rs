@@ -56,7 +56,7 @@ pub struct Consent {
     pub shown: Shown,
     pub granted_at: DateTime<Utc>,
     pub recorded_by: String,
-    /// When it was withdrawn, or ended by a merge or split.
+    /// When it was withdrawn, or ended because records moved to or from the farmer.
     pub ended_at: Option<DateTime<Utc>>,
     pub ended_by: Option<String>,
 }
@@ -99,11 +99,7 @@ pub async fn grant(
         .bind(by)
         .fetch_all(&mut *transaction)
         .await?;
-    identity::vouch_for(
-        &mut transaction,
-        &farmers.iter().map(String::as_str).collect::<Vec<_>>(),
-    )
-    .await?;
+    identity::spare_from_merges(&mut transaction, &farmers).await?;
     transaction.commit().await?;
     Ok(consents)
 }

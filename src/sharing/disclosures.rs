@@ -21,16 +21,21 @@ pub struct Disclosure {
     pub fields: Vec<String>,
 }
 
-/// Newest first, with those made under ids that have since been merged into this one.
+/// Newest first, with those made under other ids while those held some of this farmer's records.
 pub async fn list_disclosures(
     pool: &PgPool,
     farmer: &str,
     paging: &Paging,
 ) -> Result<Page<Disclosure>> {
     let query = sqlx::query_as(
-        "SELECT disclosures.id, at, name AS partner, terms ->> 'purpose' AS purpose, agreement, actor, consents, fields
-         FROM disclosures JOIN agreements ON agreements.id = agreement JOIN partners ON partners.id = partner
-         WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1) AND disclosures.id < $2
+        "WITH RECURSIVE held (farmer, until) AS (
+             SELECT $1::text COLLATE \"C\", 'infinity'::timestamptz
+             UNION SELECT took_from, at FROM identity_changes JOIN held USING (farmer) WHERE at < until AND took_from IS NOT NULL)
+         SELECT DISTINCT disclosures.id, at, name AS partner, terms ->> 'purpose' AS purpose,
+                agreement, actor, consents, fields
+         FROM held JOIN disclosures USING (farmer)
+         JOIN agreements ON agreements.id = agreement JOIN partners ON partners.id = partner
+         WHERE at < until AND disclosures.id < $2
          ORDER BY disclosures.id DESC LIMIT $3",
     );
     let found = query

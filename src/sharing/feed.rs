@@ -51,6 +51,15 @@ pub async fn changes(pool: &PgPool, clearance: &Clearance, paging: &Paging) -> R
     let entries: Vec<(String, i64)> = query.fetch_all(&mut *transaction).await?;
     let farmers: Vec<String> = entries.iter().map(|(farmer, _)| farmer.clone()).collect();
     let consented = clearance.fetch(&mut transaction, &farmers).await?;
+    // A withdrawal is news only of a farmer whom the partner has been told about.
+    let query = sqlx::query_scalar(
+        "SELECT DISTINCT farmer FROM disclosures WHERE farmer = ANY($1) AND agreement = $2",
+    );
+    let told: Vec<String> = query
+        .bind(&farmers)
+        .bind(clearance.agreement.id)
+        .fetch_all(&mut *transaction)
+        .await?;
     transaction.commit().await?;
 
     let mut records = clearance.release(pool, clearance.cut(&consented)).await?;
@@ -59,11 +68,11 @@ pub async fn changes(pool: &PgPool, clearance: &Clearance, paging: &Paging) -> R
             .iter()
             .position(|record| record.id == farmer)
             .map(|index| records.swap_remove(index));
-        Change {
+        (record.is_some() || told.contains(&farmer)).then(|| Change {
             farmer,
             withdrawn: record.is_none(),
             record,
-        }
+        })
     };
     Ok(Feed {
         caught_up: !has_suspects_left && entries.len() < paging.limit()?,
@@ -71,7 +80,7 @@ pub async fn changes(pool: &PgPool, clearance: &Clearance, paging: &Paging) -> R
             .last()
             .map_or(after, |(_, position)| *position)
             .to_string(),
-        items: farmers.into_iter().map(change).collect(),
+        items: farmers.into_iter().filter_map(change).collect(),
     })
 }
 
@@ -117,17 +126,22 @@ async fn settle_suspects(connection: &mut PgConnection, clearance: &Clearance) -
         .iter()
         .map(|cut| (cut.record.id, cut.digest()))
         .unzip();
-    // A withdrawal is news only of a farmer whom the partner has been told about.
+    // `id + 0` keeps the planner from walking every disclosure in order of id.
     let statement = sqlx::query(
         "INSERT INTO feed
          SELECT $1, suspect, now.digest,
-                (SELECT coalesce(max(position), 0) FROM feed WHERE agreement = $1) + row_number() OVER (ORDER BY suspect)
+                (SELECT coalesce(max(position), 0) FROM feed WHERE agreement = $1) + row_number() OVER (ORDER BY suspect),
+                told.disclosed
          FROM unnest($2::text[]) AS suspect
          LEFT JOIN unnest($3::text[], $4::bytea[]) AS now (farmer, digest) ON now.farmer = suspect
-         LEFT JOIN LATERAL (SELECT digest, position FROM feed WHERE agreement = $1 AND farmer = suspect LIMIT 1) AS known ON true
+         LEFT JOIN LATERAL (
+             SELECT digest, disclosed FROM feed WHERE agreement = $1 AND farmer = suspect LIMIT 1) AS known ON true
+         CROSS JOIN LATERAL (
+             SELECT max(id + 0) AS disclosed FROM disclosures WHERE farmer = suspect AND agreement = $1) AS told
          WHERE now.digest IS DISTINCT FROM known.digest
-            OR (known.position IS NULL AND EXISTS (SELECT FROM disclosures WHERE farmer = suspect AND agreement = $1))
-         ON CONFLICT (agreement, farmer) DO UPDATE SET digest = excluded.digest, position = excluded.position",
+            OR (now.digest IS NULL AND told.disclosed > coalesce(known.disclosed, 0))
+         ON CONFLICT (agreement, farmer) DO UPDATE
+         SET digest = excluded.digest, position = excluded.position, disclosed = excluded.disclosed",
     );
     statement
         .persistent(false)

@@ -105,6 +105,7 @@ fn is_rounding(said: f64, truth: f64) -> bool {
 fn shortens(short: &str, full: &str) -> bool {
     let mut full_words = full.split(' ');
     short.len() < full.len()
+        && (short.len() == 1 || full.as_bytes().contains(&b' '))
         && short.split(' ').all(|word| {
             full_words.any(|other| other == word || (word.len() == 1 && other.starts_with(word)))
         })

@@ -309,6 +309,48 @@ fn two_ids_for_one_person_wait_for_a_reviewer_whose_merge_lasts_and_can_be_undon
 }
 
 #[test]
+fn a_record_retired_during_a_merge_comes_back_to_its_own_farmer() {
+    let service = duplicates(&["KO1", "KO2"]);
+    let merge = service
+        .post("/v1/merges", json!({"survivor": "KO1", "absorbed": "KO2"}))
+        .ok();
+    service
+        .post(
+            "/v1/sources/ppas/records?snapshot=true&confirm=true",
+            json!([]),
+        )
+        .ok();
+    service.delete(&format!("/v1/merges/{}", merge["id"])).ok();
+    assert_eq!(
+        arrive(
+            &service,
+            "ppas",
+            "KO2",
+            with(ramesh(), json!({"farmer": "KO2"}))
+        ),
+        "KO2"
+    );
+}
+
+#[test]
+fn a_record_id_reused_for_a_neighbour_is_linked_afresh() {
+    let service = small_registry();
+    let farmer = arrive(&service, "kalia", "1", ramesh());
+    assert_eq!(
+        arrive(
+            &service,
+            "kalia",
+            "1",
+            with(ramesh(), json!({"mobile": "7123456780"}))
+        ),
+        farmer
+    );
+    let neighbour =
+        json!({"name": "Gita Das", "village": 1111, "mobile": "8123456780", "born": "17/08/1975"});
+    assert_ne!(arrive(&service, "kalia", "1", neighbour), farmer);
+}
+
+#[test]
 fn no_review_fails_because_another_was_decided_first() {
     let service = duplicates(&["KO1", "KO2", "KO3"]);
     let pending = reviews(&service);

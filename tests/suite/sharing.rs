@@ -142,6 +142,8 @@ fn aadhaar_is_never_shared_and_widening_an_agreement_widens_no_consent() {
     revise(&deal.terms).refused(422, "never shared");
     deal.terms["fields"] = json!(["name", "crop"]);
     revise(&deal.terms).ok();
+    deal.terms["retain_until"] = json!("2150-01-01");
+    revise(&deal.terms).refused(409, "kept until 2099-12-31");
     deal.terms["purpose"] = json!("advertising");
     revise(&deal.terms).refused(409, "new agreement");
 
@@ -206,6 +208,29 @@ fn suspension_revocation_and_expiry_hold_from_the_next_request_on_every_replica(
 }
 
 #[test]
+fn a_consent_ends_when_a_source_says_that_the_id_is_another_persons() {
+    let service = registry();
+    let deal = Deal::new(&service, json!({"fields": ["name"]}));
+    deal.grant(&service, "F1", json!(["name"]));
+    deal.fields_of("F1");
+    let swap = service.load(
+        "kalia",
+        json!([{"id": "F1", "farmer": "F2"}, {"id": "F2", "farmer": "F1"}]),
+    );
+    deal.key.get("/v1/shared/farmers/F1").refused(404, "farmer");
+    assert_eq!(
+        items(&service.get("/v1/farmers/F2/disclosures").ok()).len(),
+        1
+    );
+
+    deal.grant(&service, "F1", json!(["name"]));
+    service
+        .post(&format!("/v1/loads/{}/rollback", swap["id"]), json!({}))
+        .ok();
+    deal.key.get("/v1/shared/farmers/F1").refused(404, "farmer");
+}
+
+#[test]
 fn a_partner_is_held_to_its_rate() {
     let deal_service = registry();
     let deal = Deal::new(
@@ -259,9 +284,19 @@ fn the_feed_tells_of_shared_changes_and_withdrawals_and_of_nothing_else() {
     );
     assert_eq!(news(), ["F1 null", "F2 null"]);
     assert!(news().is_empty());
+
+    // Only a farmer whom the partner has read since is withdrawn again.
+    for farmer in ["F1", "F3"] {
+        let consent = deal.grant(&service, farmer, json!(["crop"]));
+        deal.key.get("/v1/shared/farmers/F1");
+        service
+            .delete(&format!("/v1/consents/{}", consent["id"]))
+            .ok();
+    }
+    assert_eq!(news(), ["F1 null"]);
     assert_eq!(
         each(&service.get("/v1/farmers/F1/consents").ok(), "ended_by"),
-        ["admin key"]
+        ["admin key"; 2]
     );
 }
 

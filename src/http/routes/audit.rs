@@ -13,7 +13,10 @@ struct AuditFilter {
 }
 
 /// List the audit log, newest first
-#[utoipa::path(get, path = "/v1/audit", tag = "Audit", params(AuditFilter, Paging), responses((status = 200, body = Page<Entry>)))]
+#[utoipa::path(
+    get, path = "/v1/audit", tag = "Audit",
+    params(AuditFilter, Paging), responses((status = 200, body = Page<Entry>))
+)]
 async fn list_audit(
     access: Allowed<may::Administer>,
     Query(filter): Query<AuditFilter>,

@@ -39,7 +39,10 @@ async fn withdraw(access: &Allowed<may::RecordConsent>, ids: &[i64]) -> Result<S
 /// Record a farmer's consent
 ///
 /// The answer is their receipt.
-#[utoipa::path(post, path = "/v1/farmers/{id}/consents", tag = "Consent", request_body = Grant, responses((status = 201, body = Consent)))]
+#[utoipa::path(
+    post, path = "/v1/farmers/{id}/consents", tag = "Consent",
+    request_body = Grant, responses((status = 201, body = Consent))
+)]
 async fn grant_consent(
     access: Allowed<may::RecordConsent>,
     Path(id): Path<String>,
@@ -74,7 +77,10 @@ async fn list_consents(
 }
 
 /// Show a consent's receipt
-#[utoipa::path(get, path = "/v1/consents/{id}", tag = "Consent", responses((status = 200, body = Consent)))]
+#[utoipa::path(
+    get, path = "/v1/consents/{id}", tag = "Consent",
+    responses((status = 200, body = Consent))
+)]
 async fn get_consent(
     access: Allowed<may::RecordConsent>,
     Path(id): Path<i64>,
@@ -114,7 +120,10 @@ struct Grants {
 }
 
 /// Record up to 5,000 consents, all or none
-#[utoipa::path(post, path = "/v1/consents", tag = "Consent", request_body = Grants, responses((status = 201, body = Page<Consent>)))]
+#[utoipa::path(
+    post, path = "/v1/consents", tag = "Consent",
+    request_body = Grants, responses((status = 201, body = Page<Consent>))
+)]
 async fn grant_consents(
     access: Allowed<may::RecordConsent>,
     Json(grants): Json<Grants>,
@@ -134,7 +143,10 @@ struct Withdrawals {
 }
 
 /// Withdraw up to 5,000 consents, all or none
-#[utoipa::path(post, path = "/v1/withdrawals", tag = "Consent", request_body = Withdrawals, responses((status = 204)))]
+#[utoipa::path(
+    post, path = "/v1/withdrawals", tag = "Consent",
+    request_body = Withdrawals, responses((status = 204))
+)]
 async fn withdraw_consents(
     access: Allowed<may::RecordConsent>,
     Json(withdrawals): Json<Withdrawals>,

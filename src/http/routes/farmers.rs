@@ -13,7 +13,10 @@ pub fn routes() -> Routes {
 }
 
 /// Show a farmer's golden record
-#[utoipa::path(get, path = "/v1/farmers/{id}", tag = "Farmers", responses((status = 200, body = GoldenRecord)))]
+#[utoipa::path(
+    get, path = "/v1/farmers/{id}", tag = "Farmers",
+    responses((status = 200, body = GoldenRecord))
+)]
 async fn get_farmer(access: Allowed<may::ReadFarmers>, Path(id): Path<String>) -> Result<Response> {
     let records = access.records_of(&id).await?;
     let response = Json(GoldenRecord::of(Dossier::visible(
@@ -52,7 +55,10 @@ async fn explain_value(
 }
 
 /// List a farmer's source records as they were sent, with their earlier versions
-#[utoipa::path(get, path = "/v1/farmers/{id}/records", tag = "Farmers", responses((status = 200, body = Page<RecordVersion>)))]
+#[utoipa::path(
+    get, path = "/v1/farmers/{id}/records", tag = "Farmers",
+    responses((status = 200, body = Page<RecordVersion>))
+)]
 async fn list_records(
     access: Allowed<may::ReadFarmers>,
     Path(id): Path<String>,
@@ -76,7 +82,10 @@ async fn list_records(
 /// Find farmers by mobile number, Aadhaar number or a source's record id
 ///
 /// Lists everyone for whom any source gives the number, since families share phones.
-#[utoipa::path(post, path = "/v1/lookups", tag = "Farmers", request_body = Lookup, responses((status = 200, body = Page<GoldenRecord>)))]
+#[utoipa::path(
+    post, path = "/v1/lookups", tag = "Farmers",
+    request_body = Lookup, responses((status = 200, body = Page<GoldenRecord>))
+)]
 async fn look_up(
     access: Allowed<may::ReadFarmers>,
     Json(lookup): Json<Lookup>,

@@ -26,7 +26,10 @@ fn listed(named: &NamedField) -> ListedField {
 }
 
 /// List fields, by name
-#[utoipa::path(get, path = "/v1/fields", tag = "Catalogue", params(Paging), responses((status = 200, body = Page<ListedField>)))]
+#[utoipa::path(
+    get, path = "/v1/fields", tag = "Catalogue",
+    params(Paging), responses((status = 200, body = Page<ListedField>))
+)]
 async fn list_fields(
     access: Allowed<may::ReadCatalogue>,
     Query(paging): Query<Paging>,
@@ -40,7 +43,10 @@ async fn list_fields(
 }
 
 /// Show a field
-#[utoipa::path(get, path = "/v1/fields/{name}", tag = "Catalogue", responses((status = 200, body = Field)))]
+#[utoipa::path(
+    get, path = "/v1/fields/{name}", tag = "Catalogue",
+    responses((status = 200, body = Field))
+)]
 async fn get_field(
     access: Allowed<may::ReadCatalogue>,
     Path(name): Path<String>,
@@ -55,7 +61,10 @@ async fn get_field(
 /// Create or replace a field
 ///
 /// Stored records are read by the new definition at once. A change that would misread them is refused.
-#[utoipa::path(put, path = "/v1/fields/{name}", tag = "Catalogue", request_body = Field, responses((status = 200, body = Field)))]
+#[utoipa::path(
+    put, path = "/v1/fields/{name}", tag = "Catalogue",
+    request_body = Field, responses((status = 200, body = Field))
+)]
 async fn put_field(
     access: Allowed<may::Administer>,
     Path(name): Path<String>,
@@ -76,7 +85,10 @@ async fn put_field(
 /// Install the default catalogue
 ///
 /// Adds each default field that is not yet defined, and lists those that it added.
-#[utoipa::path(post, path = "/v1/catalogue/default", tag = "Catalogue", responses((status = 200, body = Page<ListedField>)))]
+#[utoipa::path(
+    post, path = "/v1/catalogue/default", tag = "Catalogue",
+    responses((status = 200, body = Page<ListedField>))
+)]
 async fn install_default_catalogue(
     access: Allowed<may::Administer>,
 ) -> Result<Json<Page<ListedField>>> {

@@ -17,13 +17,19 @@ struct Health {
 }
 
 /// Whether the process is up
-#[utoipa::path(get, path = "/health/live", tag = "Health", security(), responses((status = 200, body = Health)))]
+#[utoipa::path(
+    get, path = "/health/live", tag = "Health",
+    security(), responses((status = 200, body = Health))
+)]
 async fn live() -> Json<Health> {
     Json(Health { status: "live" })
 }
 
 /// Whether the service can reach its database
-#[utoipa::path(get, path = "/health/ready", tag = "Health", security(), responses((status = 200, body = Health)))]
+#[utoipa::path(
+    get, path = "/health/ready", tag = "Health",
+    security(), responses((status = 200, body = Health))
+)]
 async fn ready(State(app): State<Arc<App>>) -> Result<Json<Health>> {
     app.registry.snapshot().await?;
     Ok(Json(Health { status: "ready" }))

@@ -55,13 +55,19 @@ async fn find_matches(
 }
 
 /// Show whether the monthly pass is under way, and how many reviews wait
-#[utoipa::path(get, path = "/v1/linking", tag = "Linking", responses((status = 200, body = LinkingStatus)))]
+#[utoipa::path(
+    get, path = "/v1/linking", tag = "Linking",
+    responses((status = 200, body = LinkingStatus))
+)]
 async fn get_linking(access: Allowed<may::ReadRuns>) -> Result<Json<LinkingStatus>> {
     pass::status(access.pool()).await.map(Json)
 }
 
 /// List the pairs of farmers who may be one person, newest first
-#[utoipa::path(get, path = "/v1/reviews", tag = "Linking", params(Paging), responses((status = 200, body = Page<Review>)))]
+#[utoipa::path(
+    get, path = "/v1/reviews", tag = "Linking",
+    params(Paging), responses((status = 200, body = Page<Review>))
+)]
 async fn list_reviews(
     access: Allowed<may::Review>,
     Query(paging): Query<Paging>,
@@ -114,7 +120,10 @@ struct NewMerge {
 }
 
 /// Merge two farmers
-#[utoipa::path(post, path = "/v1/merges", tag = "Linking", request_body = NewMerge, responses((status = 201, body = Merge)))]
+#[utoipa::path(
+    post, path = "/v1/merges", tag = "Linking",
+    request_body = NewMerge, responses((status = 201, body = Merge))
+)]
 async fn merge_farmers(
     access: Allowed<may::Review>,
     Json(new): Json<NewMerge>,
@@ -132,7 +141,10 @@ async fn merge_farmers(
 }
 
 /// Undo a merge, and keep the two apart
-#[utoipa::path(delete, path = "/v1/merges/{id}", tag = "Linking", responses((status = 200, body = Merge)))]
+#[utoipa::path(
+    delete, path = "/v1/merges/{id}", tag = "Linking",
+    responses((status = 200, body = Merge))
+)]
 async fn undo_merge(access: Allowed<may::Review>, Path(id): Path<i64>) -> Result<Json<Merge>> {
     let merge = identity::merge(access.pool(), id).await?;
     access

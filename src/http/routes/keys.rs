@@ -11,7 +11,10 @@ pub fn routes() -> Routes {
 /// Make an API key
 ///
 /// The answer is the only time that the key is shown.
-#[utoipa::path(post, path = "/v1/keys", tag = "Keys", request_body = NewKey, responses((status = 201, body = IssuedKey)))]
+#[utoipa::path(
+    post, path = "/v1/keys", tag = "Keys",
+    request_body = NewKey, responses((status = 201, body = IssuedKey))
+)]
 async fn create_key(
     access: Allowed<may::Administer>,
     Json(new): Json<NewKey>,
@@ -22,7 +25,10 @@ async fn create_key(
 }
 
 /// List keys, newest first
-#[utoipa::path(get, path = "/v1/keys", tag = "Keys", params(Paging), responses((status = 200, body = Page<Key>)))]
+#[utoipa::path(
+    get, path = "/v1/keys", tag = "Keys",
+    params(Paging), responses((status = 200, body = Page<Key>))
+)]
 async fn list_keys(
     access: Allowed<may::Administer>,
     Query(paging): Query<Paging>,
@@ -46,7 +52,10 @@ struct Rotation {
 }
 
 /// Replace a key with a new one of the same role and scope
-#[utoipa::path(post, path = "/v1/keys/{id}/rotation", tag = "Keys", request_body = Rotation, responses((status = 201, body = IssuedKey)))]
+#[utoipa::path(
+    post, path = "/v1/keys/{id}/rotation", tag = "Keys",
+    request_body = Rotation, responses((status = 201, body = IssuedKey))
+)]
 async fn rotate_key(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,

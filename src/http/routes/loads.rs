@@ -93,7 +93,10 @@ async fn download_problems(
 /// Roll a load back
 ///
 /// Refused if a later load has changed any of the same records; roll that one back first.
-#[utoipa::path(post, path = "/v1/loads/{id}/rollback", tag = "Loads", responses((status = 200, body = Load)))]
+#[utoipa::path(
+    post, path = "/v1/loads/{id}/rollback", tag = "Loads",
+    responses((status = 200, body = Load))
+)]
 async fn roll_back_load(
     access: Allowed<may::LoadRecords>,
     Path(id): Path<i32>,

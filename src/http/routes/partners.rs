@@ -15,7 +15,10 @@ pub fn routes() -> Routes {
 }
 
 /// Record a partner's application
-#[utoipa::path(post, path = "/v1/partners", tag = "Partners", request_body = NewPartner, responses((status = 201, body = Partner)))]
+#[utoipa::path(
+    post, path = "/v1/partners", tag = "Partners",
+    request_body = NewPartner, responses((status = 201, body = Partner))
+)]
 async fn create_partner(
     access: Allowed<may::TakeApplications>,
     Json(new): Json<NewPartner>,
@@ -26,7 +29,10 @@ async fn create_partner(
 }
 
 /// List partners, newest first
-#[utoipa::path(get, path = "/v1/partners", tag = "Partners", params(Paging), responses((status = 200, body = Page<Partner>)))]
+#[utoipa::path(
+    get, path = "/v1/partners", tag = "Partners",
+    params(Paging), responses((status = 200, body = Page<Partner>))
+)]
 async fn list_partners(
     access: Allowed<may::TakeApplications>,
     Query(paging): Query<Paging>,
@@ -37,7 +43,10 @@ async fn list_partners(
 }
 
 /// Approve a partner, or lift its suspension
-#[utoipa::path(post, path = "/v1/partners/{id}/approval", tag = "Partners", responses((status = 200, body = Partner)))]
+#[utoipa::path(
+    post, path = "/v1/partners/{id}/approval", tag = "Partners",
+    responses((status = 200, body = Partner))
+)]
 async fn approve_partner(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,
@@ -48,7 +57,10 @@ async fn approve_partner(
 }
 
 /// Suspend a partner, from its next request on
-#[utoipa::path(post, path = "/v1/partners/{id}/suspension", tag = "Partners", responses((status = 200, body = Partner)))]
+#[utoipa::path(
+    post, path = "/v1/partners/{id}/suspension", tag = "Partners",
+    responses((status = 200, body = Partner))
+)]
 async fn suspend_partner(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,
@@ -59,7 +71,10 @@ async fn suspend_partner(
 }
 
 /// Refuse a partner
-#[utoipa::path(post, path = "/v1/partners/{id}/refusal", tag = "Partners", responses((status = 200, body = Partner)))]
+#[utoipa::path(
+    post, path = "/v1/partners/{id}/refusal", tag = "Partners",
+    responses((status = 200, body = Partner))
+)]
 async fn refuse_partner(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,
@@ -70,7 +85,10 @@ async fn refuse_partner(
 }
 
 /// Record a data-sharing agreement
-#[utoipa::path(post, path = "/v1/agreements", tag = "Partners", request_body = Terms, responses((status = 201, body = Agreement)))]
+#[utoipa::path(
+    post, path = "/v1/agreements", tag = "Partners",
+    request_body = Terms, responses((status = 201, body = Agreement))
+)]
 async fn create_agreement(
     access: Allowed<may::Administer>,
     Json(terms): Json<Terms>,
@@ -81,7 +99,10 @@ async fn create_agreement(
 }
 
 /// List agreements, newest first
-#[utoipa::path(get, path = "/v1/agreements", tag = "Partners", params(Paging), responses((status = 200, body = Page<Agreement>)))]
+#[utoipa::path(
+    get, path = "/v1/agreements", tag = "Partners",
+    params(Paging), responses((status = 200, body = Page<Agreement>))
+)]
 async fn list_agreements(
     access: Allowed<may::RecordConsent>,
     Query(paging): Query<Paging>,
@@ -92,7 +113,10 @@ async fn list_agreements(
 }
 
 /// Show an agreement
-#[utoipa::path(get, path = "/v1/agreements/{id}", tag = "Partners", responses((status = 200, body = Agreement)))]
+#[utoipa::path(
+    get, path = "/v1/agreements/{id}", tag = "Partners",
+    responses((status = 200, body = Agreement))
+)]
 async fn get_agreement(
     access: Allowed<may::RecordConsent>,
     Path(id): Path<i64>,
@@ -103,7 +127,10 @@ async fn get_agreement(
 /// Replace an agreement's terms
 ///
 /// Its partner and purpose cannot change, and no consent widens with it.
-#[utoipa::path(put, path = "/v1/agreements/{id}", tag = "Partners", request_body = Terms, responses((status = 200, body = Agreement)))]
+#[utoipa::path(
+    put, path = "/v1/agreements/{id}", tag = "Partners",
+    request_body = Terms, responses((status = 200, body = Agreement))
+)]
 async fn revise_agreement(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,
@@ -115,7 +142,10 @@ async fn revise_agreement(
 }
 
 /// End an agreement for good
-#[utoipa::path(delete, path = "/v1/agreements/{id}", tag = "Partners", responses((status = 200, body = Agreement)))]
+#[utoipa::path(
+    delete, path = "/v1/agreements/{id}", tag = "Partners",
+    responses((status = 200, body = Agreement))
+)]
 async fn end_agreement(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,

@@ -33,7 +33,10 @@ struct PlaceFilter {
 }
 
 /// List places, by code
-#[utoipa::path(get, path = "/v1/places", tag = "Catalogue", params(PlaceFilter, Paging), responses((status = 200, body = Page<Place>)))]
+#[utoipa::path(
+    get, path = "/v1/places", tag = "Catalogue",
+    params(PlaceFilter, Paging), responses((status = 200, body = Page<Place>))
+)]
 async fn list_places(
     access: Allowed<may::ReadCatalogue>,
     Query(filter): Query<PlaceFilter>,

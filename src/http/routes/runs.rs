@@ -21,7 +21,10 @@ struct NewRun {
 /// Start a run
 ///
 /// It is queued; poll it until its status is `published` or `failed`.
-#[utoipa::path(post, path = "/v1/runs", tag = "Runs", request_body = Option<NewRun>, responses((status = 202, body = Run)))]
+#[utoipa::path(
+    post, path = "/v1/runs", tag = "Runs",
+    request_body = Option<NewRun>, responses((status = 202, body = Run))
+)]
 async fn request_run(
     access: Allowed<may::Administer>,
     Json(new): Json<NewRun>,
@@ -34,7 +37,10 @@ async fn request_run(
 }
 
 /// List runs, newest first
-#[utoipa::path(get, path = "/v1/runs", tag = "Runs", params(Paging), responses((status = 200, body = Page<Run>)))]
+#[utoipa::path(
+    get, path = "/v1/runs", tag = "Runs",
+    params(Paging), responses((status = 200, body = Page<Run>))
+)]
 async fn list_runs(
     access: Allowed<may::ReadRuns>,
     Query(paging): Query<Paging>,
@@ -51,7 +57,10 @@ async fn get_run(access: Allowed<may::ReadRuns>, Path(id): Path<i64>) -> Result<
 /// Publish an earlier run's model again
 ///
 /// Queues a new run that scores today's records with it.
-#[utoipa::path(post, path = "/v1/runs/{id}/republication", tag = "Runs", responses((status = 202, body = Run)))]
+#[utoipa::path(
+    post, path = "/v1/runs/{id}/republication", tag = "Runs",
+    responses((status = 202, body = Run))
+)]
 async fn republish_run(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,
@@ -63,7 +72,10 @@ async fn republish_run(
 }
 
 /// List the rulings on which sources copy which
-#[utoipa::path(get, path = "/v1/lineage", tag = "Runs", responses((status = 200, body = Page<Lineage>)))]
+#[utoipa::path(
+    get, path = "/v1/lineage", tag = "Runs",
+    responses((status = 200, body = Page<Lineage>))
+)]
 async fn list_lineage(access: Allowed<may::ReadRuns>) -> Result<Json<Page<Lineage>>> {
     runs::list_lineage(access.pool())
         .await
@@ -99,7 +111,10 @@ async fn put_lineage(
 }
 
 /// Withdraw a ruling, and leave the pair to the data
-#[utoipa::path(delete, path = "/v1/lineage/{copier}/{original}", tag = "Runs", responses((status = 204)))]
+#[utoipa::path(
+    delete, path = "/v1/lineage/{copier}/{original}", tag = "Runs",
+    responses((status = 204))
+)]
 async fn delete_lineage(
     access: Allowed<may::Administer>,
     Path((copier, original)): Path<(String, String)>,

@@ -28,7 +28,10 @@ struct Search {
 /// Find farmers by place and by their values
 ///
 /// A page looks at up to 30,000 farmers, so it can be short or empty and still have a `next`.
-#[utoipa::path(post, path = "/v1/searches", tag = "Search", params(Paging), request_body = Search, responses((status = 200, body = Page<Found>)))]
+#[utoipa::path(
+    post, path = "/v1/searches", tag = "Search",
+    params(Paging), request_body = Search, responses((status = 200, body = Page<Found>))
+)]
 async fn search_farmers(
     access: Allowed<may::ListFarmers>,
     Query(paging): Query<Paging>,
@@ -69,7 +72,10 @@ async fn search_farmers(
 }
 
 /// List the names of saved criteria
-#[utoipa::path(get, path = "/v1/criteria", tag = "Search", params(Paging), responses((status = 200, body = Page<String>)))]
+#[utoipa::path(
+    get, path = "/v1/criteria", tag = "Search",
+    params(Paging), responses((status = 200, body = Page<String>))
+)]
 async fn list_criteria(
     access: Allowed<may::ReadFarmers>,
     Query(paging): Query<Paging>,
@@ -83,7 +89,10 @@ async fn list_criteria(
 }
 
 /// Show saved criteria
-#[utoipa::path(get, path = "/v1/criteria/{name}", tag = "Search", responses((status = 200, body = Criteria)))]
+#[utoipa::path(
+    get, path = "/v1/criteria/{name}", tag = "Search",
+    responses((status = 200, body = Criteria))
+)]
 async fn get_criteria(
     access: Allowed<may::ReadFarmers>,
     Path(name): Path<String>,
@@ -92,7 +101,10 @@ async fn get_criteria(
 }
 
 /// Save criteria, such as a scheme's eligibility rules
-#[utoipa::path(put, path = "/v1/criteria/{name}", tag = "Search", request_body = Criteria, responses((status = 200, body = Criteria)))]
+#[utoipa::path(
+    put, path = "/v1/criteria/{name}", tag = "Search",
+    request_body = Criteria, responses((status = 200, body = Criteria))
+)]
 async fn put_criteria(
     access: Allowed<may::Plan>,
     Path(name): Path<String>,
@@ -110,7 +122,10 @@ async fn put_criteria(
 }
 
 /// Say whether a farmer meets saved criteria, or which fields to verify first
-#[utoipa::path(get, path = "/v1/farmers/{id}/criteria/{name}", tag = "Search", responses((status = 200, body = Eligibility)))]
+#[utoipa::path(
+    get, path = "/v1/farmers/{id}/criteria/{name}", tag = "Search",
+    responses((status = 200, body = Eligibility))
+)]
 async fn check_eligibility(
     access: Allowed<may::ReadFarmers>,
     Path((id, name)): Path<(String, String)>,
@@ -142,7 +157,10 @@ struct TotalsPlace {
 }
 
 /// Total farmers and acres by block, season and crop
-#[utoipa::path(get, path = "/v1/totals", tag = "Search", params(TotalsPlace, TotalsQuery), responses((status = 200, body = Page<Total>)))]
+#[utoipa::path(
+    get, path = "/v1/totals", tag = "Search",
+    params(TotalsPlace, TotalsQuery), responses((status = 200, body = Page<Total>))
+)]
 async fn list_totals(
     access: Allowed<may::Plan>,
     Query(within): Query<TotalsPlace>,

@@ -6,7 +6,10 @@ pub fn routes() -> Routes {
 }
 
 /// Show the settings
-#[utoipa::path(get, path = "/v1/settings", tag = "Catalogue", responses((status = 200, body = Settings)))]
+#[utoipa::path(
+    get, path = "/v1/settings", tag = "Catalogue",
+    responses((status = 200, body = Settings))
+)]
 async fn get_settings(access: Allowed<may::ReadCatalogue>) -> Json<Settings> {
     Json(access.catalogue().settings.clone())
 }
@@ -14,7 +17,10 @@ async fn get_settings(access: Allowed<may::ReadCatalogue>) -> Json<Settings> {
 /// Change settings
 ///
 /// Those that the body leaves out stay as they are.
-#[utoipa::path(put, path = "/v1/settings", tag = "Catalogue", request_body = Settings, responses((status = 200, body = Settings)))]
+#[utoipa::path(
+    put, path = "/v1/settings", tag = "Catalogue",
+    request_body = Settings, responses((status = 200, body = Settings))
+)]
 async fn put_settings(
     access: Allowed<may::Administer>,
     Json(changes): Json<serde_json::Map<String, serde_json::Value>>,

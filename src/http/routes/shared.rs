@@ -25,13 +25,19 @@ async fn clear(access: &Allowed<may::ReadShared>) -> Result<Clearance> {
 }
 
 /// Show the agreement that this key belongs to
-#[utoipa::path(get, path = "/v1/shared/agreement", tag = "Shared", responses((status = 200, body = Agreement)))]
+#[utoipa::path(
+    get, path = "/v1/shared/agreement", tag = "Shared",
+    responses((status = 200, body = Agreement))
+)]
 async fn get_own_agreement(access: Allowed<may::ReadShared>) -> Result<Json<Agreement>> {
     Ok(Json(clear(&access).await?.agreement().clone()))
 }
 
 /// Show what a farmer has consented to share
-#[utoipa::path(get, path = "/v1/shared/farmers/{id}", tag = "Shared", responses((status = 200, body = SharedRecord)))]
+#[utoipa::path(
+    get, path = "/v1/shared/farmers/{id}", tag = "Shared",
+    responses((status = 200, body = SharedRecord))
+)]
 async fn get_shared_farmer(
     access: Allowed<may::ReadShared>,
     Path(id): Path<String>,
@@ -44,7 +50,10 @@ async fn get_shared_farmer(
 /// List the farmers who have consented, by id
 ///
 /// With a filter, a page can be short or empty and still have a `next`.
-#[utoipa::path(get, path = "/v1/shared/farmers", tag = "Shared", params(SharedFilter, Paging), responses((status = 200, body = Page<SharedRecord>)))]
+#[utoipa::path(
+    get, path = "/v1/shared/farmers", tag = "Shared",
+    params(SharedFilter, Paging), responses((status = 200, body = Page<SharedRecord>))
+)]
 async fn list_shared_farmers(
     access: Allowed<may::ReadShared>,
     Query(filter): Query<SharedFilter>,
@@ -56,7 +65,10 @@ async fn list_shared_farmers(
 }
 
 /// Download everything that is shared
-#[utoipa::path(get, path = "/v1/shared/export.csv", tag = "Shared", responses((status = 200, body = String, content_type = "text/csv")))]
+#[utoipa::path(
+    get, path = "/v1/shared/export.csv", tag = "Shared",
+    responses((status = 200, body = String, content_type = "text/csv"))
+)]
 async fn download_shared(access: Allowed<may::ReadShared>) -> Result<Download> {
     Ok(Download::streamed(
         "export.csv",
@@ -65,7 +77,10 @@ async fn download_shared(access: Allowed<may::ReadShared>) -> Result<Download> {
 }
 
 /// List changes and withdrawals since a cursor
-#[utoipa::path(get, path = "/v1/shared/changes", tag = "Shared", params(Paging), responses((status = 200, body = Feed)))]
+#[utoipa::path(
+    get, path = "/v1/shared/changes", tag = "Shared",
+    params(Paging), responses((status = 200, body = Feed))
+)]
 async fn list_shared_changes(
     access: Allowed<may::ReadShared>,
     Query(paging): Query<Paging>,
@@ -78,7 +93,10 @@ async fn list_shared_changes(
 /// Total the consenting farmers by block, season and crop
 ///
 /// Groups of under ten are hidden, and the rest are blurred and rounded to five.
-#[utoipa::path(get, path = "/v1/shared/totals", tag = "Shared", params(TotalsQuery), responses((status = 200, body = Page<Total>)))]
+#[utoipa::path(
+    get, path = "/v1/shared/totals", tag = "Shared",
+    params(TotalsQuery), responses((status = 200, body = Page<Total>))
+)]
 async fn list_shared_totals(
     access: Allowed<may::ReadShared>,
     Query(query): Query<TotalsQuery>,

@@ -19,7 +19,10 @@ struct ListedSource {
 }
 
 /// List sources, by name
-#[utoipa::path(get, path = "/v1/sources", tag = "Catalogue", params(Paging), responses((status = 200, body = Page<ListedSource>)))]
+#[utoipa::path(
+    get, path = "/v1/sources", tag = "Catalogue",
+    params(Paging), responses((status = 200, body = Page<ListedSource>))
+)]
 async fn list_sources(
     access: Allowed<may::ReadCatalogue>,
     Query(paging): Query<Paging>,
@@ -39,7 +42,10 @@ async fn list_sources(
 }
 
 /// Show a source's mapping
-#[utoipa::path(get, path = "/v1/sources/{name}", tag = "Catalogue", responses((status = 200, body = Source)))]
+#[utoipa::path(
+    get, path = "/v1/sources/{name}", tag = "Catalogue",
+    responses((status = 200, body = Source))
+)]
 async fn get_source(
     access: Allowed<may::ReadCatalogue>,
     Path(name): Path<String>,
@@ -50,7 +56,10 @@ async fn get_source(
 /// Create or replace a source
 ///
 /// Its stored records are read by the new mapping at once. A newly mapped column needs a new upload.
-#[utoipa::path(put, path = "/v1/sources/{name}", tag = "Catalogue", request_body = Source, responses((status = 200, body = Source)))]
+#[utoipa::path(
+    put, path = "/v1/sources/{name}", tag = "Catalogue",
+    request_body = Source, responses((status = 200, body = Source))
+)]
 async fn put_source(
     access: Allowed<may::Administer>,
     Path(name): Path<String>,

@@ -14,7 +14,10 @@ pub fn routes() -> Routes {
 }
 
 /// Draw a phone survey, stratified by district and confidence
-#[utoipa::path(post, path = "/v1/surveys", tag = "Surveys", request_body = NewSurvey, responses((status = 201, body = Survey)))]
+#[utoipa::path(
+    post, path = "/v1/surveys", tag = "Surveys",
+    request_body = NewSurvey, responses((status = 201, body = Survey))
+)]
 async fn draw_survey(
     access: Allowed<may::Administer>,
     Json(new): Json<NewSurvey>,
@@ -38,7 +41,10 @@ async fn draw_survey(
 }
 
 /// List surveys, newest first
-#[utoipa::path(get, path = "/v1/surveys", tag = "Surveys", params(Paging), responses((status = 200, body = Page<Survey>)))]
+#[utoipa::path(
+    get, path = "/v1/surveys", tag = "Surveys",
+    params(Paging), responses((status = 200, body = Page<Survey>))
+)]
 async fn list_surveys(
     access: Allowed<may::Survey>,
     Query(paging): Query<Paging>,
@@ -49,7 +55,10 @@ async fn list_surveys(
 }
 
 /// Show a survey's progress
-#[utoipa::path(get, path = "/v1/surveys/{id}", tag = "Surveys", responses((status = 200, body = Survey)))]
+#[utoipa::path(
+    get, path = "/v1/surveys/{id}", tag = "Surveys",
+    responses((status = 200, body = Survey))
+)]
 async fn get_survey(access: Allowed<may::Survey>, Path(id): Path<i64>) -> Result<Json<Survey>> {
     surveys::survey(access.pool(), id).await.map(Json)
 }
@@ -97,7 +106,10 @@ async fn record_answers(
 }
 
 /// Show how the confidences compare with the answers
-#[utoipa::path(get, path = "/v1/surveys/{id}/report", tag = "Surveys", responses((status = 200, body = SurveyReport)))]
+#[utoipa::path(
+    get, path = "/v1/surveys/{id}/report", tag = "Surveys",
+    responses((status = 200, body = SurveyReport))
+)]
 async fn get_survey_report(
     access: Allowed<may::Survey>,
     Path(id): Path<i64>,
