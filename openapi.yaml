@@ -2824,7 +2824,7 @@ components:
             - string
             - 'null'
             format: date-time
-            description: When it was withdrawn, or ended by a merge or split.
+            description: When it was withdrawn, or ended because records moved to or from the farmer.
           ended_by:
             type:
             - string
@@ -4136,7 +4136,7 @@ components:
                   - string
                   - 'null'
                   format: date-time
-                  description: When it was withdrawn, or ended by a merge or split.
+                  description: When it was withdrawn, or ended because records moved to or from the farmer.
                 ended_by:
                   type:
                   - string
