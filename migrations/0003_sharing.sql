@@ -39,7 +39,8 @@ CREATE TABLE consents (
 );
 CREATE INDEX ON consents (agreement, farmer);
 CREATE INDEX ON consents (farmer);
-CREATE INDEX ON consents (agreement, valid_until);
+-- Not by agreement too: for a new one, the planner would pick this index and sort all its consents.
+CREATE INDEX ON consents (valid_until);
 
 CREATE TABLE consent_endings (
     consent  bigint PRIMARY KEY REFERENCES consents,

@@ -24,7 +24,7 @@ struct Args {
     farmers: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Leave the farmer ids unmapped, and measure linking and partners' pages instead
+    /// Leave the farmer ids unmapped, and measure linking instead
     #[arg(long)]
     unlinked: bool,
     /// Passed by Cargo
@@ -41,8 +41,7 @@ fn main() -> Result<()> {
     let service = Service::start(&postgres)?;
     service.define(&world, args.unlinked)?;
     if args.unlinked {
-        linking::measure(&service, &world, scratch.path())?;
-        return partners::measure(&service, &floors);
+        return linking::measure(&service, &world, scratch.path());
     }
 
     let (mut floor, mut load, mut reload) = (0.0, 0.0, 0.0);
@@ -92,7 +91,7 @@ fn main() -> Result<()> {
         "disk: {:.1} bytes for each of {claims} claims",
         floors.registry_bytes()? / claims as f64
     );
-    Ok(())
+    partners::measure(&service, &floors)
 }
 
 fn compare(work: &str, measured: f64, floor: f64, unit: &str) {
