@@ -52,6 +52,14 @@ CREATE VIEW live_consents AS
 SELECT * FROM consents
 WHERE valid_until > now() AND (SELECT ended_at FROM consent_endings WHERE consent = id) IS NULL;
 
+-- Until statistics cover a new agreement, the planner would rather sort all of its consents.
+CREATE FUNCTION consents_after(of_agreement bigint, after text, most bigint)
+    RETURNS TABLE (farmer text, id bigint) LANGUAGE sql STABLE SET enable_sort = off
+BEGIN ATOMIC
+    SELECT farmer, id FROM live_consents
+    WHERE agreement = of_agreement AND farmer > after ORDER BY farmer LIMIT most;
+END;
+
 CREATE TABLE disclosures (
     id        bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
     at        timestamptz NOT NULL DEFAULT now(),

@@ -90,9 +90,7 @@ struct Step {
 /// Walks the agreement's own consents, so a page costs the same however few farmers have consented.
 async fn step(pool: &PgPool, clearance: &Clearance, after: &str, limit: usize) -> Result<Step> {
     let mut connection = pool.acquire().await?;
-    let query = sqlx::query_as(
-        "SELECT farmer, id FROM live_consents WHERE agreement = $1 AND farmer > $2 ORDER BY farmer LIMIT $3",
-    );
+    let query = sqlx::query_as("SELECT farmer, id FROM consents_after($1, $2, $3)");
     let query = query
         .bind(clearance.agreement.id)
         .bind(after)
