@@ -125,6 +125,10 @@ fn any_claims() -> impl Strategy<Value = Claims> {
     btree_map((0..6_usize, 0..12_usize), 1..5_u32, 1..50)
 }
 
+fn sorted_and_shuffled() -> impl Strategy<Value = (Vec<String>, Vec<String>)> {
+    any_claims().prop_flat_map(|claims| (Just(lines(&claims)), Just(lines(&claims)).prop_shuffle()))
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 
@@ -140,7 +144,7 @@ proptest! {
     }
 
     #[test]
-    fn the_order_of_claims_never_matters((sorted, shuffled) in any_claims().prop_flat_map(|claims| (Just(lines(&claims)), Just(lines(&claims)).prop_shuffle()))) {
+    fn the_order_of_claims_never_matters((sorted, shuffled) in sorted_and_shuffled()) {
         let labels = json!({"kind": "category", "values": {"1": [], "2": [], "3": [], "4": []}});
         for (field, method) in [json!({"kind": "number"}), labels].iter().flat_map(|field| METHODS.map(|method| (field, method))) {
             let output = fused(&sorted, field, method).1;
