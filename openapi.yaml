@@ -251,6 +251,194 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/campaigns:
+    get:
+      tags:
+      - Notices
+      summary: List campaigns, newest first
+      operationId: list_campaigns
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Notices
+      summary: Rebuild the published run's draft campaign
+      description: Once any of it has been released, it is returned as it is.
+      operationId: draft_campaign
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CampaignLimits'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/campaigns/{id}:
+    get:
+      tags:
+      - Notices
+      summary: Show a campaign's counts, segments and cost, in all and by district
+      operationId: get_campaign
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/campaigns/{id}/notices.csv:
+    get:
+      tags:
+      - Notices
+      summary: Download a campaign's notices
+      operationId: download_notices
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/campaigns/{id}/pause:
+    post:
+      tags:
+      - Notices
+      summary: Pause a campaign's SMS
+      operationId: pause_campaign
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Notices
+      summary: Let a paused campaign go on
+      operationId: resume_campaign
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/campaigns/{id}/release:
+    post:
+      tags:
+      - Notices
+      summary: Release a campaign, whole or by district
+      description: With no gateway, its SMS stay queued, and only the worklists fill.
+      operationId: release_campaign
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int32
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Release'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Campaign'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/catalogue/default:
     post:
       tags:
@@ -333,6 +521,237 @@ paths:
           format: int64
       responses:
         '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/contacts:
+    get:
+      tags:
+      - Notices
+      summary: List the extension workers and Mo Seba Kendras that serve a place
+      operationId: list_contacts
+      parameters:
+      - name: place
+        in: query
+        description: A place's code, at any level; by default, the caller's whole area.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Contact'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Notices
+      summary: Load extension workers and Mo Seba Kendras
+      description: |-
+        Takes a table with the columns `role`, `place`, `name` and optionally `mobile`. It replaces the
+        earlier entries for each role and place that it names.
+      operationId: load_contacts
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ContactsReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/contacts/{id}:
+    delete:
+      tags:
+      - Notices
+      summary: Remove an entry from the directory
+      operationId: delete_contact
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/corrections:
+    get:
+      tags:
+      - Corrections
+      summary: List the corrections that wait for approval, newest first
+      operationId: list_pending_corrections
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/corrections/{id}/approval:
+    post:
+      tags:
+      - Corrections
+      summary: Approve someone else's correction
+      operationId: approve_correction
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/corrections/{id}/rejection:
+    post:
+      tags:
+      - Corrections
+      summary: Reject a correction that waits for approval, or withdraw one's own
+      operationId: reject_correction
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Rejection'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/corrections/{id}/reversion:
+    post:
+      tags:
+      - Corrections
+      summary: Revert a correction
+      description: The answer is the reversion, a correction of its own that may wait for approval.
+      operationId: revert_correction
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Reversion'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
         default:
           description: What went wrong
           content:
@@ -425,6 +844,42 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/delivery-reports/{id}:
+    get:
+      tags:
+      - Notices
+      summary: Take a delivery report from Kannel
+      operationId: take_delivery_report
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      - name: signature
+        in: query
+        description: As the gateway was given it with the message. It is good for that message alone.
+        required: true
+        schema:
+          type: string
+      - name: status
+        in: query
+        description: 'Kannel''s code: 1 delivered, 2 failed, 8 submitted, 16 rejected.'
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security: []
   /v1/exports/flags.csv:
     get:
       tags:
@@ -623,6 +1078,82 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/corrections:
+    get:
+      tags:
+      - Corrections
+      summary: List who changed what for a farmer, when and why, newest first
+      operationId: list_corrections
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Corrections
+      summary: Correct, confirm or remove a value
+      description: A change to the served bank account, IFSC, Aadhaar or mobile number waits for a second person.
+      operationId: correct_value
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewCorrection'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/farmers/{id}/criteria/{name}:
     get:
       tags:
@@ -767,6 +1298,127 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_Merge'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/opt-out:
+    put:
+      tags:
+      - Notices
+      summary: Send a farmer no more notices
+      operationId: opt_out
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Notices
+      summary: Let a farmer have notices again
+      operationId: opt_in
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/plots:
+    post:
+      tags:
+      - Corrections
+      summary: Add a plot, or confirm that one is the farmer's
+      description: The answer's `plot` is the id under which its values can then be given.
+      operationId: add_plot
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewPlot'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/farmers/{id}/plots/{plot}/removal:
+    post:
+      tags:
+      - Corrections
+      summary: Remove a plot that is not the farmer's
+      operationId: remove_plot
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: plot
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: On-Behalf-Of
+        in: header
+        description: The user for whom a portal key acts. A portal key must send it, and no other may.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PlotRemoval'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Correction'
         default:
           description: What went wrong
           content:
@@ -987,6 +1639,42 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_Flagged'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/funnel:
+    get:
+      tags:
+      - Notices
+      summary: Count the farmers flagged, notified, reached and corrected, by month and place
+      operationId: list_funnel
+      parameters:
+      - name: place
+        in: query
+        description: Only farmers who live in the place with this code.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        description: A row for each place of this level; by default, one for each month.
+        required: false
+        schema:
+          type: string
+          enum:
+          - district
+          - block
+          - gram_panchayat
+          - village
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_FunnelRow'
         default:
           description: What went wrong
           content:
@@ -1403,6 +2091,66 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Merge'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/outbox:
+    get:
+      tags:
+      - Notices
+      summary: Show how many notices wait, and why if the gateway is taking none
+      operationId: get_outbox
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OutboxStatus'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/outreach:
+    get:
+      tags:
+      - Notices
+      summary: Show the settings for notices
+      operationId: get_outreach_settings
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OutreachSettings'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Notices
+      summary: Change the settings for notices
+      description: Those that the body leaves out stay as they are.
+      operationId: put_outreach_settings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OutreachSettings'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OutreachSettings'
         default:
           description: What went wrong
           content:
@@ -2432,7 +3180,9 @@ paths:
       tags:
       - Surveys
       summary: Send back all or part of the call sheet
-      description: '`correct` is yes, no or not reached; after a no, `true_value` may give the right value.'
+      description: |-
+        `correct` is yes, no or not reached; after a no, `true_value` may give the right value.
+        Answers become corrections, and wait for approval as any other would.
       operationId: record_answers
       parameters:
       - name: id
@@ -2566,6 +3316,51 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/worklist:
+    get:
+      tags:
+      - Notices
+      summary: List the farmers whom an extension worker should visit, by village
+      operationId: list_errands
+      parameters:
+      - name: place
+        in: query
+        description: A place's code, at any level; by default, the caller's whole area.
+        required: false
+        schema:
+          type: string
+      - name: uncovered
+        in: query
+        description: 'Only farmers whom no worker covers: the block''s own list.'
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Errand'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
 components:
   schemas:
     Agreement:
@@ -2659,6 +3454,71 @@ components:
           type: number
           format: double
           description: Mean negative log-probability of the answers, without and with the adjustment.
+    Campaign:
+      allOf:
+      - $ref: '#/components/schemas/CampaignLimits'
+      - $ref: '#/components/schemas/FunnelCounts'
+      - type: object
+        required:
+        - id
+        - run
+        - status
+        - drafted_at
+        - districts
+        properties:
+          districts:
+            type: array
+            items:
+              $ref: '#/components/schemas/CampaignDistrict'
+          drafted_at:
+            type: string
+            format: date-time
+          id:
+            type: integer
+            format: int32
+          run:
+            type: integer
+            format: int64
+          status:
+            $ref: '#/components/schemas/CampaignStatus'
+    CampaignDistrict:
+      allOf:
+      - $ref: '#/components/schemas/FunnelCounts'
+      - type: object
+        required:
+        - released
+        properties:
+          place:
+            type:
+            - string
+            - 'null'
+            description: Null for farmers whose village is unknown.
+          released:
+            type: boolean
+    CampaignLimits:
+      type: object
+      properties:
+        budget:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The most to spend on farmers' SMS, in rupees. Notices through extension workers cost nothing.
+        most_notices:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The most farmers to tell, by either channel.
+          minimum: 0
+      additionalProperties: false
+    CampaignStatus:
+      type: string
+      enum:
+      - draft
+      - released
+      - paused
+      - replaced
     Candidate:
       type: object
       required:
@@ -2849,6 +3709,43 @@ components:
             type: string
             format: date-time
       description: This is also the farmer's receipt.
+    Contact:
+      type: object
+      required:
+      - id
+      - role
+      - place
+      - name
+      properties:
+        id:
+          type: integer
+          format: int64
+        mobile:
+          type:
+          - string
+          - 'null'
+          description: A worker without one has a worklist, but gets no digest.
+        name:
+          type: string
+        place:
+          type: string
+          description: The code of the place that it serves.
+        role:
+          type: string
+          description: '`extension_worker` or `kendra`.'
+    ContactsReport:
+      type: object
+      required:
+      - loaded
+      - replaced
+      properties:
+        loaded:
+          type: integer
+          format: int64
+        replaced:
+          type: integer
+          format: int64
+          description: Earlier entries for the same roles and places.
     Contribution:
       type: object
       required:
@@ -2912,6 +3809,78 @@ components:
           format: int64
           description: How many of those values were probably wrong, and repeated by the copier.
           minimum: 0
+    Correction:
+      allOf:
+      - $ref: '#/components/schemas/Locator'
+      - type: object
+        required:
+        - id
+        - farmer
+        - field
+        - action
+        - status
+        - evidence
+        - made_at
+        - made_by
+        properties:
+          action:
+            $ref: '#/components/schemas/CorrectionAction'
+          after: {}
+          before:
+            description: The value that was served before, and the one served by this change. Secret numbers are masked.
+          decided_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+            description: When, and by whom, it was approved or rejected.
+          decided_by:
+            type:
+            - string
+            - 'null'
+          evidence:
+            type: string
+          farmer:
+            type: string
+          field:
+            type: string
+          id:
+            type: integer
+            format: int64
+          made_at:
+            type: string
+            format: date-time
+          made_by:
+            type: string
+          reason:
+            type:
+            - string
+            - 'null'
+            description: Why it was rejected, or lapsed.
+          reverts:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: 'For a reversion: the correction that it takes back.'
+          status:
+            $ref: '#/components/schemas/CorrectionStatus'
+    CorrectionAction:
+      type: string
+      enum:
+      - correct
+      - confirm
+      - remove
+      - deny
+      - revert
+    CorrectionStatus:
+      type: string
+      enum:
+      - pending
+      - applied
+      - rejected
+      - reverted
+      - lapsed
     Criteria:
       type: object
       description: A farmer meets them by meeting every rule.
@@ -3029,6 +3998,33 @@ components:
             type: string
             enum:
             - verify
+    Errand:
+      type: object
+      required:
+      - farmer
+      - fields
+      properties:
+        farmer:
+          type: string
+        fields:
+          type: array
+          items:
+            type: string
+          description: Those that are flagged now, among those that notices cover.
+        name:
+          type:
+          - string
+          - 'null'
+        village:
+          type:
+          - string
+          - 'null'
+          description: Its code.
+        worker:
+          type:
+          - string
+          - 'null'
+          description: Null if no worker covers the village, so that the block must see to it.
     Explanation:
       type: object
       required:
@@ -3052,6 +4048,12 @@ components:
           description: The best first.
         confidence:
           $ref: '#/components/schemas/Confidence'
+        correction:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The correction in force. It decides the value, however the candidates score.
         farmer:
           type: string
         field:
@@ -3147,6 +4149,13 @@ components:
           - $ref: '#/components/schemas/Level'
             description: 'For a place: the level that its values must have.'
           - type: 'null'
+        notify:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            Whether the farmer is told when the field is flagged. By default, true for required fields,
+            and for those about the bank, land and crops.
         per:
           $ref: '#/components/schemas/Per'
         required:
@@ -3352,6 +4361,78 @@ components:
           type:
           - string
           - 'null'
+    FunnelCounts:
+      type: object
+      required:
+      - flagged
+      - notices
+      - sms
+      - extension_worker
+      - segments
+      - cost
+      - queued
+      - notified
+      - delivered
+      - corrected
+      - confidence_change
+      properties:
+        confidence_change:
+          type: number
+          format: double
+          description: The mean change in those farmers' profile confidence, by their corrections.
+        corrected:
+          type: integer
+          format: int64
+          description: Corrected or confirmed something after being notified.
+        cost:
+          type: number
+          format: double
+        delivered:
+          type: integer
+          format: int64
+          description: The gateway has reported delivery.
+        extension_worker:
+          type: integer
+          format: int64
+        flagged:
+          type: integer
+          format: int64
+          description: Farmers with a flagged value that notices cover.
+        notices:
+          type: integer
+          format: int64
+          description: 'Those of them who were chosen: not resting, not opted out, and within the limits.'
+        notified:
+          type: integer
+          format: int64
+          description: Sent an SMS, or put on a worklist.
+        queued:
+          type: integer
+          format: int64
+          description: Released, and not yet sent.
+        segments:
+          type: integer
+          format: int64
+          description: The most that the SMS can take, and cost in rupees.
+        sms:
+          type: integer
+          format: int64
+          description: The notices by channel, as drafted.
+    FunnelRow:
+      allOf:
+      - $ref: '#/components/schemas/FunnelCounts'
+      - type: object
+        required:
+        - month
+        properties:
+          month:
+            type: string
+            description: When the campaigns were drafted, as `2027-01`.
+          place:
+            type:
+            - string
+            - 'null'
+            description: Null for the whole area, and for farmers whose village is unknown.
     GoldenPlot:
       allOf:
       - $ref: '#/components/schemas/PlotKey'
@@ -3438,6 +4519,12 @@ components:
           description: Whether the field's confidences have been checked against a phone survey.
         confidence:
           $ref: '#/components/schemas/Confidence'
+        correction:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The correction in force, if a person has ruled on the value.
         flagged:
           type: boolean
         sources:
@@ -3448,7 +4535,7 @@ components:
         value:
           oneOf:
           - $ref: '#/components/schemas/Served'
-            description: Null for a required field that no source gives.
+            description: Null for a required field that no source gives, or whose value was removed.
           - type: 'null'
     Grant:
       type: object
@@ -3880,6 +4967,53 @@ components:
       - truthfinder
       - truthfinder-2007
       - truthfinder-plus
+    NewCorrection:
+      type: object
+      description: Give one of `value`, `confirm` and `remove`.
+      required:
+      - field
+      - evidence
+      properties:
+        confirm:
+          oneOf:
+          - $ref: '#/components/schemas/Written'
+            description: One of the candidates, as the explanation shows it. This confirms a secret number without typing it.
+          - type: 'null'
+        evidence:
+          $ref: '#/components/schemas/Prose'
+          description: What shows that this is right, such as "passbook seen".
+        field:
+          type: string
+        plot:
+          type:
+          - string
+          - 'null'
+          description: 'For a plot''s field: the plot''s `id`. For a season''s, also `year` and `season`.'
+        remove:
+          type: boolean
+          description: The farmer has no such value.
+        replaces:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: |-
+            The `correction` that the golden record showed for this value, or 0 if it showed none.
+            If it has changed since, the answer is a conflict.
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+          - type: 'null'
+        value:
+          oneOf:
+          - $ref: '#/components/schemas/Written'
+            description: The right value, written as in any export. Null removes the value, as `remove` does.
+          - type: 'null'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+          - type: 'null'
+      additionalProperties: false
     NewDecision:
       type: object
       required:
@@ -3922,7 +5056,7 @@ components:
           items:
             type: string
           description: |-
-            For `portal`, `operator` and `officer`: the codes of the places whose farmers it may see.
+            For `portal`, `operator`, `extension_worker` and `officer`: the places whose farmers it may see.
             Without it, all farmers.
         role:
           $ref: '#/components/schemas/Role'
@@ -3955,6 +5089,24 @@ components:
           - type: 'null'
         name:
           $ref: '#/components/schemas/Prose'
+      additionalProperties: false
+    NewPlot:
+      type: object
+      required:
+      - village
+      - khata
+      - number
+      - evidence
+      properties:
+        evidence:
+          $ref: '#/components/schemas/Prose'
+        khata:
+          $ref: '#/components/schemas/Written'
+        number:
+          $ref: '#/components/schemas/Written'
+        village:
+          $ref: '#/components/schemas/Written'
+          description: Its code, or a name that only one village has.
       additionalProperties: false
     NewRun:
       type: object
@@ -4007,6 +5159,20 @@ components:
         or:
           $ref: '#/components/schemas/Prose'
       additionalProperties: false
+    OutboxStatus:
+      type: object
+      required:
+      - queued
+      properties:
+        gateway_trouble:
+          type:
+          - string
+          - 'null'
+          description: Why the gateway is taking no messages, if it is not.
+        queued:
+          type: integer
+          format: int64
+          description: Notices that are released and not yet sent.
     Outlook:
       type: object
       description: What a threshold would do to one field under the published run, by the model's own confidences.
@@ -4032,6 +5198,57 @@ components:
           type: integer
           format: int64
           minimum: 0
+    OutreachSettings:
+      type: object
+      properties:
+        limits:
+          $ref: '#/components/schemas/CampaignLimits'
+          description: For drafts that are given none of their own.
+          default:
+            budget: null
+            most_notices: null
+        messages_per_minute:
+          type: integer
+          format: int32
+          default: 1200
+          minimum: 0
+        release_automatically:
+          type: boolean
+          description: Whether each run's campaign is released as soon as it is drafted.
+          default: false
+        rest_days:
+          type: integer
+          format: int32
+          description: The least number of days between two notices to one farmer.
+          default: 45
+        rupees_per_segment:
+          type: number
+          format: double
+          default: 0.12
+        send_from:
+          type: integer
+          format: int32
+          description: The hours, in India, from and until which messages are sent.
+          default: 9
+          minimum: 0
+        send_until:
+          type: integer
+          format: int32
+          default: 20
+          minimum: 0
+        templates:
+          $ref: '#/components/schemas/Templates'
+          default:
+            notice_or:
+              id: null
+              text: 'କୃଷକ ଓଡ଼ିଶା: {farmer} ର ତଥ୍ୟ ଯାଞ୍ଚ ପାଇଁ ମୋ ସେବା କେନ୍ଦ୍ରକୁ ଯାଆନ୍ତୁ। {kendra}'
+            notice_en:
+              id: null
+              text: 'Krushak Odisha: some details of {farmer} need checking. Please visit a Mo Seba Kendra. {kendra}'
+            digest:
+              id: null
+              text: 'କୃଷକ ଓଡ଼ିଶା: ଆପଣଙ୍କ ଅଞ୍ଚଳର {count} ଜଣ ଚାଷୀଙ୍କ ତଥ୍ୟ ଯାଞ୍ଚ ଦରକାର। କାର୍ଯ୍ୟ ତାଲିକା ଦେଖନ୍ତୁ।'
+      additionalProperties: false
     Page_Agreement:
       type: object
       required:
@@ -4106,6 +5323,46 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Campaign:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/CampaignLimits'
+            - $ref: '#/components/schemas/FunnelCounts'
+            - type: object
+              required:
+              - id
+              - run
+              - status
+              - drafted_at
+              - districts
+              properties:
+                districts:
+                  type: array
+                  items:
+                    $ref: '#/components/schemas/CampaignDistrict'
+                drafted_at:
+                  type: string
+                  format: date-time
+                id:
+                  type: integer
+                  format: int32
+                run:
+                  type: integer
+                  format: int64
+                status:
+                  $ref: '#/components/schemas/CampaignStatus'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Consent:
       type: object
       required:
@@ -4166,6 +5423,112 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Contact:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - role
+            - place
+            - name
+            properties:
+              id:
+                type: integer
+                format: int64
+              mobile:
+                type:
+                - string
+                - 'null'
+                description: A worker without one has a worklist, but gets no digest.
+              name:
+                type: string
+              place:
+                type: string
+                description: The code of the place that it serves.
+              role:
+                type: string
+                description: '`extension_worker` or `kendra`.'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Correction:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Locator'
+            - type: object
+              required:
+              - id
+              - farmer
+              - field
+              - action
+              - status
+              - evidence
+              - made_at
+              - made_by
+              properties:
+                action:
+                  $ref: '#/components/schemas/CorrectionAction'
+                after: {}
+                before:
+                  description: The value that was served before, and the one served by this change. Secret numbers are masked.
+                decided_at:
+                  type:
+                  - string
+                  - 'null'
+                  format: date-time
+                  description: When, and by whom, it was approved or rejected.
+                decided_by:
+                  type:
+                  - string
+                  - 'null'
+                evidence:
+                  type: string
+                farmer:
+                  type: string
+                field:
+                  type: string
+                id:
+                  type: integer
+                  format: int64
+                made_at:
+                  type: string
+                  format: date-time
+                made_by:
+                  type: string
+                reason:
+                  type:
+                  - string
+                  - 'null'
+                  description: Why it was rejected, or lapsed.
+                reverts:
+                  type:
+                  - integer
+                  - 'null'
+                  format: int64
+                  description: 'For a reversion: the correction that it takes back.'
+                status:
+                  $ref: '#/components/schemas/CorrectionStatus'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Disclosure:
       type: object
       required:
@@ -4211,6 +5574,46 @@ components:
                 type: string
               purpose:
                 type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Errand:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - farmer
+            - fields
+            properties:
+              farmer:
+                type: string
+              fields:
+                type: array
+                items:
+                  type: string
+                description: Those that are flagged now, among those that notices cover.
+              name:
+                type:
+                - string
+                - 'null'
+              village:
+                type:
+                - string
+                - 'null'
+                description: Its code.
+              worker:
+                type:
+                - string
+                - 'null'
+                description: Null if no worker covers the village, so that the block must see to it.
         next:
           type:
           - string
@@ -4282,6 +5685,34 @@ components:
                 type:
                 - string
                 - 'null'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_FunnelRow:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/FunnelCounts'
+            - type: object
+              required:
+              - month
+              properties:
+                month:
+                  type: string
+                  description: When the campaigns were drafted, as `2027-01`.
+                place:
+                  type:
+                  - string
+                  - 'null'
+                  description: Null for the whole area, and for farmers whose village is unknown.
         next:
           type:
           - string
@@ -5122,6 +6553,14 @@ components:
           type: string
         village:
           type: string
+    PlotRemoval:
+      type: object
+      required:
+      - evidence
+      properties:
+        evidence:
+          $ref: '#/components/schemas/Prose'
+      additionalProperties: false
     Problem:
       type: object
       required:
@@ -5236,6 +6675,34 @@ components:
           description: The mapped cells as they were written, by header. Secret numbers are masked.
         source:
           type: string
+    Rejection:
+      type: object
+      required:
+      - reason
+      properties:
+        reason:
+          $ref: '#/components/schemas/Prose'
+      additionalProperties: false
+    Release:
+      type: object
+      properties:
+        districts:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Their codes; by default, the whole state.
+      additionalProperties: false
+    Reversion:
+      type: object
+      required:
+      - evidence
+      properties:
+        evidence:
+          $ref: '#/components/schemas/Prose'
+          description: Why the correction was wrong.
+      additionalProperties: false
     Review:
       allOf:
       - $ref: '#/components/schemas/LinkVerdict'
@@ -5277,6 +6744,7 @@ components:
       - portal
       - source
       - operator
+      - extension_worker
       - officer
       - partner
     Rotation:
@@ -5758,6 +7226,36 @@ components:
         survey:
           type: integer
           format: int64
+    Template:
+      type: object
+      required:
+      - text
+      properties:
+        id:
+          type:
+          - string
+          - 'null'
+          description: The id under which the text is registered. Nothing is sent without it.
+        text:
+          type: string
+      additionalProperties: false
+    Templates:
+      type: object
+      required:
+      - notice_or
+      - notice_en
+      - digest
+      properties:
+        digest:
+          $ref: '#/components/schemas/Template'
+          description: For extension workers. May hold `{count}`, the length of their worklist.
+        notice_en:
+          $ref: '#/components/schemas/Template'
+          description: For farmers whose `language` is `english`.
+        notice_or:
+          $ref: '#/components/schemas/Template'
+          description: May hold `{farmer}`, the farmer's id, and `{kendra}`, their nearest Mo Seba Kendra.
+      additionalProperties: false
     Term:
       type: object
       description: One season of one year.

@@ -114,7 +114,10 @@ CREATE TABLE profiles (
     home           text COLLATE "C" NOT NULL,
     confidence     real NOT NULL,
     flagged        boolean NOT NULL,
-    flagged_fields smallint[] NOT NULL
+    flagged_fields smallint[] NOT NULL,
+    -- The weighted doubt in the flagged values that notices cover, and the language of an SMS if one can be sent.
+    urgency        real NOT NULL,
+    sms_language   text
 );
 CREATE UNIQUE INDEX profiles_by_farmer ON profiles (farmer);
 CREATE INDEX profiles_by_home ON profiles (home, farmer);
@@ -136,6 +139,8 @@ CREATE TABLE api_keys (
     role       text NOT NULL,
     source     text REFERENCES sources (name),
     places     text[],
+    -- The key that this one descends from by rotation. Both have one holder.
+    first_key  bigint,
     created_at timestamptz NOT NULL DEFAULT now(),
     revoked_at timestamptz
 );

@@ -68,3 +68,11 @@ need_rust() {
 need_browser() {
   have chromium || have chromium-browser || install_packages Chromium chromium
 }
+
+# Debian would start Kannel as a service, which the tests do not need.
+need_kannel() {
+  [ -x /usr/lib/kannel/test/fakesmsc ] && return
+  install_packages "Kannel, to test SMS" kannel kannel-extras
+  as_root service kannel stop >/dev/null 2>&1 || true
+  as_root update-rc.d kannel disable >/dev/null 2>&1 || true
+}

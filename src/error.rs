@@ -38,6 +38,12 @@ impl Error {
         Self::Invalid(reason.into())
     }
 
+    /// Refuses an input for the first of these reasons that holds.
+    pub fn first_of<'a>(faults: impl IntoIterator<Item = (bool, &'a str)>) -> Result<()> {
+        let fault = faults.into_iter().find(|(holds, _)| *holds);
+        fault.map_or(Ok(()), |(_, reason)| Err(Self::invalid(reason)))
+    }
+
     pub fn conflict(reason: impl Into<String>) -> Self {
         Self::Conflict(reason.into())
     }

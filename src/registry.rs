@@ -1,14 +1,17 @@
 //! What a running service shares among its requests and its background worker.
 
 use std::sync::{Arc, RwLock};
+use std::time::Duration;
 
-use sqlx::PgPool;
+use sqlx::{PgConnection, PgPool};
 use tokio::sync::{Mutex, Notify};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Result;
 use crate::snapshot::Snapshot;
 use crate::vault::{SecretKey, Vault};
+
+const LEAD_POLL: Duration = Duration::from_millis(500);
 
 pub struct Registry {
     pub pool: PgPool,
@@ -73,8 +76,33 @@ impl Registry {
         self.stopping.cancel();
     }
 
-    pub async fn until_stopped(&self, work: impl Future<Output = ()>) {
-        self.stopping.run_until_cancelled(work).await;
+    /// Runs a background task on whichever replica holds `lock`, until the service stops. The task gets
+    /// the connection that holds the lock, so nothing that it writes there can outlast its lead.
+    pub async fn lead<Task>(&self, lock: i64, task: impl Fn(PgConnection) -> Task)
+    where
+        Task: Future<Output = Result<()>>,
+    {
+        let keep_leading = async {
+            loop {
+                if let Err(error) = async { task(self.await_lead(lock).await?).await }.await {
+                    tracing::error!(%error, "a background task was interrupted, and will start again");
+                }
+                tokio::time::sleep(LEAD_POLL).await;
+            }
+        };
+        self.stopping.run_until_cancelled(keep_leading).await;
+    }
+
+    async fn await_lead(&self, lock: i64) -> Result<PgConnection> {
+        let mut connection = self.pool.acquire().await?.detach();
+        while !sqlx::query_scalar("SELECT pg_try_advisory_lock($1)")
+            .bind(lock)
+            .fetch_one(&mut connection)
+            .await?
+        {
+            tokio::time::sleep(LEAD_POLL).await;
+        }
+        Ok(connection)
     }
 
     fn cached(&self) -> Arc<Snapshot> {

@@ -1,4 +1,5 @@
-use crate::values::Places;
+use crate::error::{Error, Result};
+use crate::values::{Level, Places};
 
 /// A part of the state, as the paths of its places. No path starts with another.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +13,20 @@ impl Area {
 
     pub fn of_codes(places: &Places, codes: &[String]) -> Self {
         Self::of_paths(codes.iter().filter_map(|code| places.path(code)))
+    }
+
+    pub fn of_districts(places: &Places, codes: &[String]) -> Result<Self> {
+        let is_district = |code: &String| {
+            places
+                .get(code)
+                .is_some_and(|place| place.level == Level::District)
+        };
+        match !codes.is_empty() && codes.iter().all(is_district) {
+            true => Ok(Self::of_codes(places, codes)),
+            false => Err(Error::invalid(
+                "`districts` must hold the codes of districts; leave it out for all",
+            )),
+        }
     }
 
     fn of_paths<'a>(paths: impl Iterator<Item = &'a str>) -> Self {

@@ -7,12 +7,12 @@ use sqlx::{FromRow, PgExecutor, PgPool, Row};
 use utoipa::ToSchema;
 
 use super::area::Area;
-use super::roles::Role;
+use super::roles::{Permission, Role};
 use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::values::Deadline;
 use crate::values::text::tidy;
+use crate::values::{Deadline, without_aadhaar};
 use crate::vault::random_secret;
 
 const LONGEST_NAME: usize = 200;
@@ -30,6 +30,8 @@ pub fn hash_key(key: &str) -> KeyHash {
 pub struct Caller {
     /// How the audit log names the caller.
     pub actor: String,
+    /// Tells one person from another, as approvals need. A portal is nobody until it names its user.
+    person: Option<String>,
     pub role: Role,
     pub agreement: Option<i64>,
     source: Option<String>,
@@ -42,12 +44,42 @@ impl Caller {
     pub fn founding_admin() -> Self {
         Self {
             actor: "admin key".into(),
+            person: Some("admin key".into()),
             role: Role::Admin,
             agreement: None,
             source: None,
             places: None,
             hash: KeyHash::default(),
         }
+    }
+
+    /// Only the portal acts for others. Its users are taken to be the console's of the same name.
+    pub fn act_for(&mut self, user: &str) -> Result<()> {
+        let user = tidy(user);
+        if self.role != Role::Portal {
+            return Err(Error::invalid("only a portal key sends `On-Behalf-Of`"));
+        }
+        if !(1..=LONGEST_NAME).contains(&user.len()) {
+            return Err(Error::invalid(format!(
+                "`On-Behalf-Of` must have from 1 to {LONGEST_NAME} bytes"
+            )));
+        }
+        self.actor = format!("{} for {}", self.actor, without_aadhaar(user.to_string()));
+        self.person = Some(format!(
+            "user {}",
+            hex::encode(hash_key(&user.to_lowercase()))
+        ));
+        Ok(())
+    }
+
+    pub fn may<P: Permission>(&self) -> bool {
+        P::ROLES.contains(&self.role)
+    }
+
+    pub fn person(&self) -> Result<&str> {
+        self.person.as_deref().ok_or(Error::invalid(
+            "the portal must name the user that it acts for, in the header `On-Behalf-Of`",
+        ))
     }
 
     pub fn area(&self, catalogue: &Catalogue) -> Area {
@@ -82,7 +114,7 @@ pub struct NewKey {
     pub role: Role,
     /// For the role `source`: the one source that it may load.
     pub source: Option<String>,
-    /// For `portal`, `operator` and `officer`: the codes of the places whose farmers it may see.
+    /// For `portal`, `operator`, `extension_worker` and `officer`: the places whose farmers it may see.
     /// Without it, all farmers.
     pub places: Option<Vec<String>>,
     /// For the role `partner`: the agreement under which it reads.
@@ -142,9 +174,12 @@ impl NewKey {
         let Some(places) = &self.places else {
             return Ok(());
         };
-        if !matches!(self.role, Role::Portal | Role::Operator | Role::Officer) {
+        if !matches!(
+            self.role,
+            Role::Portal | Role::Operator | Role::ExtensionWorker | Role::Officer
+        ) {
             return Err(Error::invalid(
-                "only portal, operator and officer keys can be limited to `places`",
+                "only portal, operator, extension worker and officer keys can be limited to `places`",
             ));
         }
         if !(1..=MAX_PLACES).contains(&places.len()) {
@@ -225,6 +260,12 @@ pub async fn rotate_key(
         },
     )
     .await?;
+    let statement = "UPDATE api_keys SET first_key = (SELECT coalesce(first_key, id) FROM api_keys WHERE id = $1) WHERE id = $2";
+    sqlx::query(statement)
+        .bind(id)
+        .bind(issued.about.id)
+        .execute(&mut *transaction)
+        .await?;
     transaction.commit().await?;
     Ok(issued)
 }
@@ -258,7 +299,9 @@ pub async fn callers_by_hash(
     hashes: &[KeyHash],
 ) -> Result<Vec<(Option<Caller>, i64)>> {
     let query = sqlx::query(
-        "SELECT revision, hash, 'key ' || id || ' (' || name || ')' AS actor, role, source, places, agreement
+        "SELECT revision, hash, 'key ' || id || ' (' || name || ')' AS actor,
+                CASE WHEN role <> 'portal' THEN 'key ' || coalesce(first_key, id) END AS person,
+                role, source, places, agreement
          FROM state LEFT JOIN api_keys
            ON hash = ANY($1) AND revoked_at IS NULL AND (expires_at > now()) IS NOT FALSE",
     );

@@ -12,6 +12,8 @@ pub enum Role {
     Source,
     /// A Mo Seba Kendra's counter.
     Operator,
+    /// Visits farmers in the field.
+    ExtensionWorker,
     Officer,
     /// Reads only what its agreement and farmers' consents allow.
     Partner,
@@ -39,25 +41,29 @@ pub mod may {
     permissions! {
         /// Change the catalogue, start runs, manage keys and read the audit log.
         Administer: Admin;
-        ReadCatalogue: Admin, Portal, Source, Operator, Officer;
+        ReadCatalogue: Admin, Portal, Source, Operator, ExtensionWorker, Officer;
         /// A source's key is limited to its own source.
         LoadRecords: Admin, Source;
         ReadRuns: Admin, Portal, Officer;
         /// A source's key sees only its own.
         ReadTrust: Admin, Portal, Source, Officer;
         /// One at a time.
-        ReadFarmers: Admin, Portal, Operator, Officer;
-        ListFarmers: Admin, Portal, Officer;
+        ReadFarmers: Admin, Portal, Operator, ExtensionWorker, Officer;
+        ListFarmers: Admin, Portal, ExtensionWorker, Officer;
         ExportFarmers: Admin, Officer;
         /// Decide which records are one person.
         Review: Admin, Officer;
         /// Save criteria, and see totals.
-        Plan: Admin, Officer;
+        Plan: Admin, ExtensionWorker, Officer;
+        Correct: Admin, Portal, Operator;
+        Revert: Admin, Portal, Operator, Officer;
+        /// Never their own change.
+        Approve: Admin, Portal, ExtensionWorker, Officer;
         TakeApplications: Admin, Portal;
         RecordConsent: Admin, Portal, Operator;
         /// Not even an admin, who has no agreement.
         ReadShared: Partner;
         /// Work on the call sheet, and read its report.
-        Survey: Admin, Officer;
+        Survey: Admin, ExtensionWorker, Officer;
     }
 }

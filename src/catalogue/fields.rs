@@ -5,6 +5,7 @@ use super::change::{Change, check_name};
 use super::source::Source;
 use super::{Catalogue, NamedField, PLOT_HELD};
 use crate::error::{Error, Result};
+use crate::records::rulings;
 use crate::values::{CellReader, Dialect, Field};
 
 const MAX_FIELDS: usize = 1000;
@@ -41,6 +42,7 @@ async fn put_field(change: &mut Change, named: &NamedField) -> Result<bool> {
         Some(earlier) if earlier.field == *field => return Ok(false),
         Some(earlier) => {
             let earlier = std::mem::replace(&mut earlier.field, field.clone());
+            keep_corrections_readable(change, index, &earlier).await?;
             remap_sources(change, index, &earlier).await?;
         }
         None if index > MAX_FIELDS => {
@@ -60,6 +62,27 @@ async fn put_field(change: &mut Change, named: &NamedField) -> Result<bool> {
     .execute(change.connection())
     .await?;
     Ok(true)
+}
+
+/// Unlike a source's cell, a corrected value is stored as it was read.
+async fn keep_corrections_readable(
+    change: &mut Change,
+    index: usize,
+    earlier: &Field,
+) -> Result<()> {
+    let NamedField { name, field } = change.catalogue.fields[index].clone();
+    let reads_alike = would_misread(earlier, &field).is_none()
+        && earlier.unit == field.unit
+        && earlier
+            .values
+            .keys()
+            .all(|code| field.values.contains_key(code));
+    if reads_alike || !rulings::exist_for(change.connection(), index).await? {
+        return Ok(());
+    }
+    Err(Error::conflict(format!(
+        "`{name}` holds corrections, so its `kind`, `format`, `per`, `unit` and codes must stay; define a new field"
+    )))
 }
 
 /// Makes sure that the sources of a changed field still read their stored cells as they meant them.

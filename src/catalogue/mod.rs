@@ -20,13 +20,14 @@ pub use change::check_name;
 pub use fields::put_fields;
 pub use mapping::{MappedColumn, Mapping, RowView};
 pub use place_files::{PlacesReport, put_places, read_places};
-pub use settings::{Settings, put_settings};
+pub use settings::{Settings, put_settings, with_changes};
 pub use source::{Column, PlotColumns, Source};
 pub use sources::put_source;
 
 use crate::error::{Error, Result};
 use crate::values::{
-    CellReader, Context, Dialect, Field, Kind, Notation, Per, Place, Places, Reading, today,
+    CellReader, Context, Dialect, Field, Kind, Label, Language, Notation, Per, Place, Places,
+    Reading, today,
 };
 use slots::Slot;
 
@@ -39,6 +40,16 @@ pub const PLOT_HELD_INDEX: usize = 0;
 pub struct NamedField {
     pub name: String,
     pub field: Field,
+}
+
+impl NamedField {
+    pub fn label(&self, language: Language) -> &str {
+        match (&self.field.label, language) {
+            (Some(label), Language::Odia) => label.or.as_ref().unwrap_or(&label.en),
+            (Some(label), Language::English) => &label.en,
+            (None, _) => &self.name,
+        }
+    }
 }
 
 pub struct RegisteredSource {
@@ -58,6 +69,8 @@ pub struct Catalogue {
     pub settings: Settings,
     /// The positions of the fields that are flagged when no source gives them.
     pub required: Vec<usize>,
+    /// By position: whether notices cover the field.
+    pub notified: Vec<bool>,
     /// The positions of the farmer's own fields that linking uses.
     identifying: Vec<usize>,
     places_revision: i64,
@@ -86,6 +99,10 @@ impl Catalogue {
                 .await?;
         let plot_held = Field {
             per: Per::Plot,
+            label: Some(Label {
+                en: "Holds this plot".into(),
+                or: Some("ଏହି ଜମି ଦଖଲରେ ଅଛି".into()),
+            }),
             group: Some("land".into()),
             threshold: Some(settings.plot_threshold),
             ..Field::of_kind(Kind::Boolean)
@@ -130,7 +147,9 @@ impl Catalogue {
         let identifying = (0..fields.len())
             .filter(|index| identifies(&fields[*index].field))
             .collect();
+        let is_notified = |named: &NamedField| named.field.is_notified(&named.name);
         Ok(Self {
+            notified: fields.iter().map(is_notified).collect(),
             fields,
             sources,
             places,
@@ -148,6 +167,19 @@ impl Catalogue {
 
     pub fn field_index(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
+    }
+
+    /// Of the fields at these positions.
+    pub fn names_of(&self, fields: &[i16]) -> Vec<String> {
+        let known = fields
+            .iter()
+            .filter_map(|field| self.fields.get(*field as usize));
+        known.map(|named| named.name.clone()).collect()
+    }
+
+    pub fn label<'a>(&'a self, field: &'a str, language: Language) -> &'a str {
+        self.field_index(field)
+            .map_or(field, |index| self.fields[index].label(language))
     }
 
     /// For a field named in a filter or a body, where a typo must not look like an empty answer.

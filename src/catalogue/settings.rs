@@ -1,3 +1,4 @@
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use sqlx::types::Json;
@@ -62,12 +63,7 @@ pub async fn put_settings(
     changes: serde_json::Map<String, serde_json::Value>,
 ) -> Result<Settings> {
     let mut change = Change::begin(pool, known).await?;
-    let mut merged = serde_json::json!(change.catalogue.settings);
-    changes
-        .into_iter()
-        .for_each(|(name, value)| merged[name] = value);
-    let settings: Settings = serde_path_to_error::deserialize(merged)
-        .map_err(|error| Error::invalid(error.to_string()))?;
+    let settings = with_changes(&change.catalogue.settings, changes)?;
     settings.check()?;
     if settings != change.catalogue.settings {
         sqlx::query("UPDATE state SET settings = $1")
@@ -77,4 +73,16 @@ pub async fn put_settings(
         change.commit().await?;
     }
     Ok(settings)
+}
+
+/// `settings`, with the members that `changes` names replaced.
+pub fn with_changes<T: Serialize + DeserializeOwned>(
+    settings: &T,
+    changes: serde_json::Map<String, serde_json::Value>,
+) -> Result<T> {
+    let mut merged = serde_json::json!(settings);
+    changes
+        .into_iter()
+        .for_each(|(name, value)| merged[name] = value);
+    serde_path_to_error::deserialize(merged).map_err(|error| Error::invalid(error.to_string()))
 }

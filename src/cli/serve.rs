@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::secrets::{self, SECRET_KEY, from_environment};
 use crate::db::{self, EmbeddedPostgres, Keep};
 use crate::http::{self, App};
+use crate::outreach::{GatewayOptions, Sender};
 use crate::registry::Registry;
 use crate::runs::{Schedule, Worker};
 use crate::vault::SecretKey;
@@ -24,6 +25,7 @@ const DRAIN: Duration = Duration::from_secs(25);
   DATABASE_URL        A Postgres to use; without it, the service runs its own in the data directory
   PRAMANA_ADMIN_KEY   An admin key of 32 characters or more; without it, one is kept in the data directory
   PRAMANA_SECRET_KEY  64 hex digits that protect Aadhaar and account numbers; required with DATABASE_URL
+  PRAMANA_SMS_PASSWORD, PRAMANA_SMS_SECURE_KEY  The SMS gateway's secrets
   PRAMANA_LOG         What to log, such as `debug`")]
 pub struct Args {
     #[arg(
@@ -44,18 +46,31 @@ pub struct Args {
         default_value = "0 2 1 * *"
     )]
     schedule: Schedule,
+    #[command(flatten)]
+    gateway: GatewayOptions,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let data_dir = args.data_dir.map_or_else(default_data_dir, Ok)?;
     let admin_key = secrets::admin_key(&data_dir)?;
     let listener = listen(&args.listen).await?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let gateway = args.gateway.connect(&url, from_environment)?;
     let database = match from_environment("DATABASE_URL") {
         Some(url) => Database::external(&url)?,
         None => Database::embedded(&data_dir)?,
     };
     let app = database.open(&admin_key, args.schedule).await?;
-    eprintln!("Listening on http://{}", listener.local_addr()?);
+    if let Some(gateway) = gateway {
+        tokio::spawn(
+            Sender {
+                registry: app.registry.clone(),
+                gateway,
+            }
+            .run(),
+        );
+    }
+    eprintln!("Listening on {url}");
     serve(listener, app).await
 }
 

@@ -2,10 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::ruled::Ruled;
 use crate::auth::Area;
 use crate::catalogue::PLOT_HELD_INDEX;
 use crate::error::{Error, Result};
 use crate::records::Record;
+use crate::records::rulings::{Ruling, Word};
 use crate::snapshot::Snapshot;
 use crate::truth::{Claim, Point, SourceId};
 use crate::values::{Per, PlotKey, Reading, Term, Value};
@@ -38,6 +40,16 @@ pub struct Dossier<'a> {
     /// Sorted, with one for each claim.
     addresses: Vec<Address>,
     claims: Vec<Claim<'a>>,
+    /// The latest ruling at each address that has one, sorted.
+    pub(super) rulings: Vec<Ruled>,
+}
+
+/// All that is said about one value.
+pub struct Group<'d, 'a> {
+    pub address: Address,
+    pub plot: Option<&'d PlotKey>,
+    pub claims: &'d mut [Claim<'a>],
+    pub ruled: Option<&'d Ruled>,
 }
 
 impl<'a> Dossier<'a> {
@@ -47,11 +59,19 @@ impl<'a> Dossier<'a> {
             claims: Vec::with_capacity(32 * records.len()),
             ..Gathered::default()
         };
+        let mut rulings = Vec::new();
         for record in records {
-            gathered.read(snapshot, record);
+            match Ruling::of(record) {
+                Some(ruling) => rulings.push(ruling),
+                None => gathered.read(snapshot, record),
+            }
+        }
+        for key in rulings.iter().filter_map(|(_, ruling)| ruling.plot.clone()) {
+            number_of(&mut gathered.plots, key);
         }
         gathered.add_plot_claims();
         let plots = gathered.sort_plots();
+        let rulings = Ruled::latest(rulings, &plots, snapshot.catalogue.fields.len());
         let mut order: Vec<(u64, u32)> = gathered
             .claims
             .iter()
@@ -69,6 +89,7 @@ impl<'a> Dossier<'a> {
             plots,
             addresses,
             claims,
+            rulings,
         }
     }
 
@@ -86,28 +107,41 @@ impl<'a> Dossier<'a> {
 
     /// The path of the farmer's likeliest village; empty if it is unknown.
     pub fn home(&mut self) -> &'a str {
-        let catalogue = &self.snapshot.catalogue;
-        let village = catalogue
-            .field_index("village")
-            .and_then(|field| self.best(Address::of_farmer(field)));
-        match village {
-            Some(Claim {
-                value: Value::Text(code),
-                ..
-            }) => catalogue.places.path(&code).unwrap_or_default(),
+        match self.best_of("village") {
+            Some(Value::Text(code)) => self
+                .snapshot
+                .catalogue
+                .places
+                .path(&code)
+                .unwrap_or_default(),
             _ => "",
         }
     }
 
-    /// The claim that is served at an address.
-    pub fn best(&mut self, address: Address) -> Option<Claim<'_>> {
+    /// The value that is served for one of the farmer's own fields.
+    pub fn best_of(&mut self, field: &str) -> Option<Value> {
+        let address = Address::of_farmer(self.snapshot.catalogue.field_index(field)?);
+        match self.ruling_at(address).map(|ruled| &ruled.ruling.word) {
+            Some(Word::Is { value, .. }) => return Some(value.clone()),
+            Some(Word::Absent) => return None,
+            Some(Word::IsNot(_)) | None => {}
+        }
         let model = &self.snapshot.field_models[usize::from(address.field)];
         let point = self.point(address)?;
         Some(
             model
                 .spokesman(&point, model.score(&point).winner())
+                .value
                 .clone(),
         )
+    }
+
+    pub fn ruling_at(&self, address: Address) -> Option<&Ruled> {
+        self.rulings.iter().find(|ruled| ruled.address == address)
+    }
+
+    pub fn rulings(&self) -> &[Ruled] {
+        &self.rulings
     }
 
     pub fn point(&mut self, address: Address) -> Option<Point<'_>> {
@@ -121,17 +155,25 @@ impl<'a> Dossier<'a> {
         &self.claims[self.range_of(address)]
     }
 
-    /// Each address that has claims, in order.
-    pub fn groups(
-        &mut self,
-    ) -> impl Iterator<Item = (Address, Option<&PlotKey>, &mut [Claim<'a>])> {
-        let (mut claims, plots) = (self.claims.as_mut_slice(), &self.plots);
-        self.addresses
-            .chunk_by(|a, b| a == b)
-            .filter_map(move |same| {
-                let plot = same[0].plot.map(|plot| &plots[usize::from(plot)]);
-                Some((same[0], plot, claims.split_off_mut(..same.len())?))
+    /// Each address that has claims or a ruling, in order.
+    pub fn groups(&mut self) -> impl Iterator<Item = Group<'_, 'a>> {
+        let (mut addresses, mut claims) = (self.addresses.as_slice(), self.claims.as_mut_slice());
+        let (mut rulings, plots) = (self.rulings.iter().peekable(), &self.plots);
+        std::iter::from_fn(move || {
+            let ruled_on = rulings.peek().map(|ruled| &ruled.address);
+            let address = *addresses.first().into_iter().chain(ruled_on).min()?;
+            let count = addresses
+                .iter()
+                .take_while(|other| **other == address)
+                .count();
+            addresses = &addresses[count..];
+            Some(Group {
+                address,
+                plot: address.plot.map(|plot| &plots[usize::from(plot)]),
+                claims: claims.split_off_mut(..count)?,
+                ruled: rulings.next_if(|ruled| ruled.address == address),
             })
+        })
     }
 
     fn range_of(&self, address: Address) -> std::ops::Range<usize> {

@@ -6,10 +6,11 @@ use utoipa::{IntoParams, ToSchema};
 use super::assess::served_candidate;
 use super::candidates::{Candidate, Contribution, Statement, summarise};
 use super::dossier::{Address, Dossier};
+use super::ruled::is_superseded;
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
 use crate::truth::{Claim, Confidence, FieldModel, Method, Point, Workings};
-use crate::values::{CropYear, Field, Per, Season, Served, Term, Value};
+use crate::values::{CropYear, Field, Per, PlotKey, Season, Served, Term, Value};
 
 /// For a value that belongs to a plot, or to a plot in one season.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, ToSchema)]
@@ -24,6 +25,16 @@ pub struct Locator {
     pub season: Option<Season>,
 }
 
+impl Locator {
+    pub fn new(plot: Option<&PlotKey>, term: Option<Term>) -> Self {
+        Self {
+            plot: plot.map(PlotKey::id),
+            year: term.map(|term| term.year),
+            season: term.map(|term| term.season),
+        }
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct Explanation {
     pub farmer: String,
@@ -35,6 +46,8 @@ pub struct Explanation {
     pub threshold: f64,
     pub flagged: bool,
     pub calibrated: bool,
+    /// The correction in force. It decides the value, however the candidates score.
+    pub correction: Option<i64>,
     /// The reason, in one plain sentence.
     pub summary: String,
     /// The best first.
@@ -96,14 +109,9 @@ pub fn explain(dossier: &mut Dossier, address: Address) -> Explanation {
         model: &snapshot.field_models[usize::from(address.field)],
     };
     let claims = dossier.claims_at(address);
-    let is_superseded = |claim: &&Claim| {
-        claims
-            .iter()
-            .any(|other| other.source == claim.source && other.observed > claim.observed)
-    };
     let mut superseded: Vec<Statement> = claims
         .iter()
-        .filter(is_superseded)
+        .filter(|claim| is_superseded(claim, claims))
         .map(|claim| narrator.statement(claim))
         .collect();
     superseded.sort_by(|a, b| {
@@ -114,10 +122,11 @@ pub fn explain(dossier: &mut Dossier, address: Address) -> Explanation {
         .point(address)
         .map(|point| narrator.candidates(address, &point))
         .unwrap_or_default();
-    let confidence = candidates
-        .get(served)
-        .map(|candidate| candidate.confidence)
-        .unwrap_or_default();
+    let shown = dossier.shown_at(address);
+    let summary = match dossier.ruling_at(address) {
+        Some(ruled) => ruled.summary(shown.flagged),
+        None => summarise(&candidates, served),
+    };
     let claimed: f64 = candidates
         .iter()
         .map(|candidate| candidate.confidence.get())
@@ -127,20 +136,13 @@ pub fn explain(dossier: &mut Dossier, address: Address) -> Explanation {
         field: named.name.clone(),
         run: snapshot.run,
         model: snapshot.model.method,
-        value: candidates
-            .get(served)
-            .map(|candidate| candidate.value.clone()),
-        confidence,
+        value: shown.served,
+        confidence: shown.confidence,
         threshold: named.field.threshold(),
-        flagged: match candidates.is_empty() {
-            true => snapshot
-                .catalogue
-                .required
-                .contains(&usize::from(address.field)),
-            false => confidence.get() < named.field.threshold(),
-        },
+        flagged: shown.flagged,
+        correction: dossier.ruling_at(address).map(|ruled| ruled.id),
         calibrated: narrator.model.calibration().is_some(),
-        summary: summarise(&candidates, served),
+        summary,
         none_of_them: (snapshot.model.method == Method::TruthfinderPlus)
             .then(|| Confidence::new(1.0 - claimed)),
         candidates,

@@ -267,20 +267,18 @@ fn write_suspects(csv: &mut CsvWriter, dossier: &mut Dossier, source: i16, recor
         return;
     }
     dossier.assess(|assessed| {
-        let Some((point, served)) = assessed
-            .evidence
-            .filter(|_| assessed.confidence.get() > 0.5)
-        else {
+        let Some(point) = assessed.point.filter(|_| assessed.confidence.get() > 0.5) else {
             return;
         };
         let field = &assessed.named.field;
-        for voice in point
-            .voices
-            .iter()
-            .filter(|voice| voice.claim.source == source_id && voice.candidate != served)
-        {
-            let confidence =
-                Confidence::new(assessed.model.score(point).confidence[voice.candidate]);
+        for voice in point.voices.iter().filter(|voice| {
+            voice.claim.source == source_id && Some(voice.candidate) != assessed.candidate
+        }) {
+            let by_the_model = assessed.model.score(point).confidence[voice.candidate];
+            let confidence = Confidence::new(match assessed.ruled {
+                Some(_) => 1.0 - assessed.confidence.get(),
+                None => by_the_model,
+            });
             let term = assessed.address.term;
             let (year, season) = (
                 OrBlank(term.map(|term| term.year)),

@@ -40,19 +40,14 @@ impl Flagged {
     pub fn of(dossier: &mut Dossier, selection: &Selection) -> Option<Self> {
         let mut values = Vec::new();
         let summary = dossier.assess(|assessed| {
-            let term = assessed.address.term;
             values.extend(assessed.flagged.then(|| FlaggedValue {
                 field: assessed.named.name.clone(),
-                at: Locator {
-                    plot: assessed.plot.map(|key| key.id()),
-                    year: term.map(|term| term.year),
-                    season: term.map(|term| term.season),
-                },
+                at: Locator::new(assessed.plot, assessed.address.term),
                 confidence: assessed.confidence,
-                missing: assessed.evidence.is_none(),
+                missing: assessed.value.is_none(),
             }));
         });
-        let (home, fields) = (dossier.home(), &dossier.snapshot.catalogue.fields);
+        let (home, catalogue) = (dossier.home(), &dossier.snapshot.catalogue);
         let is_selected = summary.needs_attention()
             && selection.area.contains(home)
             && selection
@@ -62,11 +57,7 @@ impl Flagged {
             farmer: dossier.farmer.into(),
             confidence: summary.confidence,
             village: home.rsplit('/').nth(1).map(String::from),
-            fields: summary
-                .flagged_fields
-                .iter()
-                .map(|field| fields[*field as usize].name.clone())
-                .collect(),
+            fields: catalogue.names_of(&summary.flagged_fields),
             values,
         })
     }

@@ -27,7 +27,7 @@ pub struct GoldenRecord<'a> {
 
 #[derive(Serialize, ToSchema)]
 pub struct GoldenValue<'a> {
-    /// Null for a required field that no source gives.
+    /// Null for a required field that no source gives, or whose value was removed.
     #[schema(required)]
     pub value: Option<Served>,
     pub confidence: Confidence,
@@ -36,6 +36,9 @@ pub struct GoldenValue<'a> {
     pub sources: Vec<&'a str>,
     /// Whether the field's confidences have been checked against a phone survey.
     pub calibrated: bool,
+    /// The correction in force, if a person has ruled on the value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correction: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -81,15 +84,13 @@ impl Serialize for Values<'_> {
 
 impl<'a> GoldenValue<'a> {
     fn of(snapshot: &'a Snapshot, assessed: &Assessed) -> Self {
-        let supporters = assessed
-            .evidence
-            .into_iter()
-            .flat_map(|(point, candidate)| point.supporters(candidate));
         Self {
             value: assessed.served(),
             confidence: assessed.confidence,
             flagged: assessed.flagged,
-            sources: supporters
+            correction: assessed.ruled.map(|ruled| ruled.id),
+            sources: assessed
+                .supporters()
                 .map(|claim| snapshot.source_name(claim.source))
                 .collect(),
             calibrated: assessed.model.calibration().is_some(),
@@ -98,6 +99,11 @@ impl<'a> GoldenValue<'a> {
 }
 
 impl<'a> GoldenRecord<'a> {
+    /// One of the farmer's own values, as text.
+    pub fn text(&self, field: &str) -> Option<String> {
+        self.fields.served(field).map(ToString::to_string)
+    }
+
     /// Every value of a defined field, with its field's name and its plot.
     pub fn values(
         &self,

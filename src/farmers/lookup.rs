@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::dossier::Dossier;
 use crate::error::{Error, Result};
-use crate::records::{self, Record, keys};
+use crate::records::{self, Record, keys, rulings};
 use crate::snapshot::Snapshot;
 use crate::values::text::{tidy, unwrap_code};
 use crate::values::{Field, Format, Kind, Unreadable, Value, read_aadhaar, read_phone};
@@ -25,7 +25,7 @@ pub struct Lookup {
     pub record_id: Option<String>,
 }
 
-/// The records, in order of farmer, of everyone for whom any source gives the number.
+/// The records, in order of farmer, of everyone for whom any source or correction gives the number.
 pub async fn look_up(
     pool: &PgPool,
     snapshot: &Snapshot,
@@ -87,7 +87,7 @@ async fn by_value(
     applies: fn(&Field) -> bool,
 ) -> Result<Vec<Record>> {
     let found = records::farmers_by_key(pool, &[keys::of_value(value)], &[MOST_RECORDS]).await?;
-    let farmers = found
+    let mut farmers = found
         .into_iter()
         .find_map(|(_, farmers)| farmers)
         .ok_or_else(|| {
@@ -95,14 +95,16 @@ async fn by_value(
                 "over {MOST_RECORDS} records share this number; look the farmer up in another way"
             ))
         })?;
+    farmers.extend(rulings::farmers_by_key(pool, keys::of_value(value)).await?);
     let candidates = records::of_farmers(pool, &farmers).await?;
     let has_value = |records: &&[Record]| {
-        Dossier::new(snapshot, records)
-            .groups()
-            .any(|(address, _, claims)| {
-                applies(&snapshot.catalogue.fields[usize::from(address.field)].field)
-                    && claims.iter().any(|claim| claim.value == *value)
-            })
+        Dossier::new(snapshot, records).groups().any(|group| {
+            let is_ruled = group
+                .ruled
+                .is_some_and(|ruled| ruled.ruling.word.value() == Some(value));
+            applies(&snapshot.catalogue.fields[usize::from(group.address.field)].field)
+                && (is_ruled || group.claims.iter().any(|claim| claim.value == *value))
+        })
     };
     Ok(records::by_farmer(&candidates)
         .filter(has_value)

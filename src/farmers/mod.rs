@@ -10,11 +10,13 @@ mod golden;
 mod history;
 mod lookup;
 pub mod profiles;
+mod ruled;
 
-pub use assess::{Assessed, Summary};
+pub use assess::{Assessed, Shown, Summary};
 pub use dossier::{Address, Dossier};
 pub use explanation::{Explanation, Locator, explain};
 pub use flags::{Flagged, flagged_page};
 pub use golden::{GoldenRecord, GoldenValue, Values};
 pub use history::{RecordVersion, record_versions};
 pub use lookup::{Lookup, look_up};
+pub use ruled::Ruled;

@@ -13,6 +13,7 @@ use crate::db::{CopyRows, Paging};
 use crate::error::{Error, Result};
 use crate::records;
 use crate::snapshot::Snapshot;
+use crate::values::{Language, Value};
 
 const REFRESH_WAIT: Duration = Duration::from_secs(2);
 
@@ -20,6 +21,8 @@ pub struct Profile<'a> {
     pub farmer: &'a str,
     pub home: &'a str,
     pub summary: Summary,
+    /// `None` if the farmer's number is missing or doubtful.
+    pub sms_language: Option<Language>,
 }
 
 /// Which farmers a list or an export covers.
@@ -143,11 +146,8 @@ pub async fn refresh(
     let summarise = || {
         let profile = |records| {
             let mut dossier = Dossier::new(snapshot, records);
-            Profile {
-                farmer: dossier.farmer,
-                home: dossier.home(),
-                summary: dossier.assess(|_| {}),
-            }
+            let summary = dossier.assess(|_| {});
+            Profile::new(&mut dossier, summary)
         };
         records::by_farmer(&records)
             .map(profile)
@@ -164,14 +164,29 @@ pub async fn refresh(
         .await
 }
 
-impl Profile<'_> {
+impl<'a> Profile<'a> {
+    pub fn new(dossier: &mut Dossier<'a>, summary: Summary) -> Self {
+        let language = || match dossier.best_of("language") {
+            Some(Value::Text(code)) if code == "english" => Language::English,
+            _ => Language::Odia,
+        };
+        Self {
+            sms_language: summary.has_sound_mobile.then(language),
+            farmer: dossier.farmer,
+            home: dossier.home(),
+            summary,
+        }
+    }
+
     /// As a row of the table.
     pub fn write(&self, rows: &mut CopyRows) {
-        rows.row(5)
+        rows.row(7)
             .value(self.farmer)
             .value(self.home)
             .value(self.summary.confidence.get() as f32)
             .value(self.summary.needs_attention())
-            .value(self.summary.flagged_fields.as_slice());
+            .value(self.summary.flagged_fields.as_slice())
+            .value(self.summary.urgency as f32)
+            .value(self.sms_language.map(Language::code));
     }
 }

@@ -9,8 +9,9 @@ use axum::http::request::Parts;
 use sqlx::PgPool;
 
 use super::app::App;
-use crate::auth::{Area, Caller, Permission};
+use crate::auth::{Area, Caller, Permission, may};
 use crate::catalogue::{Catalogue, RegisteredSource};
+use crate::corrections;
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::identity;
@@ -36,8 +37,11 @@ impl<P: Permission> FromRequestParts<Arc<App>> for Allowed<P> {
         let (_, key) = credentials
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or(Error::Unauthenticated)?;
-        let (caller, snapshot) = app.authenticate(key.trim()).await?;
-        if !P::ROLES.contains(&caller.role) {
+        let (mut caller, snapshot) = app.authenticate(key.trim()).await?;
+        if let Some(user) = request.headers.get("on-behalf-of") {
+            caller.act_for(&String::from_utf8_lossy(user.as_bytes()))?;
+        }
+        if !caller.may::<P>() {
             return Err(Error::Forbidden("this key's role may not do this".into()));
         }
         if !request.method.is_safe() {
@@ -101,7 +105,35 @@ impl<P> Allowed<P> {
         Ok(records)
     }
 
+    /// Logs that the caller has seen these farmers.
+    pub async fn audit(
+        &self,
+        action: &'static str,
+        farmers: impl IntoIterator<Item = &str>,
+    ) -> Result<()> {
+        self.app.audit.farmers(&self.caller, action, farmers).await
+    }
+
     pub fn source(&self, name: &str) -> Result<&RegisteredSource> {
         self.caller.source(self.catalogue(), name)
+    }
+}
+
+impl Allowed<may::Correct> {
+    /// The start of a change to one farmer's record.
+    pub async fn about<'a>(&'a self, farmer: &'a str) -> Result<corrections::Request<'a>> {
+        Dossier::visible(
+            &self.snapshot,
+            &self.records_of(farmer).await?,
+            &self.area(),
+        )?;
+        self.audit("correct", [farmer]).await?;
+        Ok(corrections::Request {
+            pool: self.pool(),
+            snapshot: &self.snapshot,
+            vault: &self.app.registry.vault,
+            caller: &self.caller,
+            farmer,
+        })
     }
 }

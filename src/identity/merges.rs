@@ -13,7 +13,7 @@ use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::linkage::Scorer;
-use crate::records::{self, Record};
+use crate::records::{self, Record, rulings};
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct Merge {
@@ -96,7 +96,7 @@ pub(super) async fn join(
     absorbed: &str,
     by: &str,
 ) -> Result<Merge> {
-    let both = records::of_farmers(&mut *connection, &[survivor.into(), absorbed.into()]).await?;
+    let both = records::with_keys(&mut *connection, &[survivor.into(), absorbed.into()]).await?;
     let (Some(_), Some(moving)) = (
         records::belonging_to(&both, survivor),
         records::belonging_to(&both, absorbed),
@@ -141,6 +141,7 @@ pub(super) async fn join(
         survivor,
     )
     .await?;
+    rulings::follow_redirects(connection, absorbed).await?;
     reviews::follow_merge(connection, survivor, absorbed, by).await?;
     Ok(merge)
 }
@@ -195,6 +196,8 @@ pub async fn undo_merge(pool: &PgPool, catalogue: &Catalogue, id: i64) -> Result
         .bind(&holder)
         .execute(&mut *transaction)
         .await?;
+    rulings::lapse(&mut transaction, &holder, earlier.created_at).await?;
+    rulings::follow_redirects(&mut transaction, &holder).await?;
     keep_apart(&mut transaction, &holder, &earlier.absorbed).await?;
     let undone = merge(&mut *transaction, id).await?;
     transaction.commit().await?;

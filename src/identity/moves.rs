@@ -1,5 +1,6 @@
 //! Moves records from one farmer to another, and keeps farmers apart.
 
+use chrono::DateTime;
 use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, PgPool};
 use utoipa::ToSchema;
@@ -7,7 +8,7 @@ use utoipa::ToSchema;
 use super::lock::lock_links;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
-use crate::records::{self, Record, stale};
+use crate::records::{self, Record, rulings, stale};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +23,7 @@ pub fn new_farmer_id() -> String {
 }
 
 /// Moves records with their earlier versions. Neither farmer is afterwards quite who they were, so
-/// whatever a person agreed to or corrected under either id stops applying.
+/// whatever a person agreed to share under either id stops applying.
 pub async fn move_records(
     connection: &mut PgConnection,
     records: &[&Record],
@@ -85,7 +86,7 @@ pub async fn split(
 ) -> Result<String> {
     let mut transaction = pool.begin().await?;
     lock_links(&mut transaction).await?;
-    let records = records::of_farmers(&mut *transaction, &[farmer.into()]).await?;
+    let records = records::with_keys(&mut *transaction, &[farmer.into()]).await?;
     let mut moving = Vec::<&Record>::new();
     for key in leaving {
         let source = catalogue.source(&key.source)?.id;
@@ -108,6 +109,7 @@ pub async fn split(
     let new_farmer = new_farmer_id();
     move_records(&mut transaction, &moving, farmer, &new_farmer).await?;
     keep_apart(&mut transaction, farmer, &new_farmer).await?;
+    rulings::lapse(&mut transaction, farmer, DateTime::UNIX_EPOCH).await?;
     transaction.commit().await?;
     Ok(new_farmer)
 }

@@ -112,7 +112,7 @@ async fn relearn(connection: &mut PgConnection, catalogue: &Catalogue) -> Result
         .bind(FARMERS_TO_LEARN_FROM)
         .fetch_all(&mut *connection)
         .await?;
-    let records = records::of_farmers(&mut *connection, &farmers).await?;
+    let records = records::with_keys(&mut *connection, &farmers).await?;
     let mut sample = Neighbourhood::of(catalogue, Member::all_of(catalogue, &records, true));
     sample.people.clean(|_| false);
     let learned = model::learn(connection, &sample.people, 0).await?;

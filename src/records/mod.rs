@@ -2,6 +2,7 @@
 
 pub mod keys;
 pub mod packing;
+pub mod rulings;
 pub mod stale;
 mod store;
 

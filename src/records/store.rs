@@ -18,6 +18,24 @@ pub struct Record {
     pub names_farmer: bool,
 }
 
+impl Record {
+    /// Whether this stands for a person's ruling, and not for anything that a source sent.
+    pub fn is_ruling(&self) -> bool {
+        self.source < 0
+    }
+}
+
+/// Puts each farmer's rulings with their records. Rulings alone do not make a farmer.
+fn in_order_of_farmer(mut records: Vec<Record>) -> Vec<Record> {
+    records.sort_by(|a, b| a.farmer.cmp(&b.farmer));
+    let orphans: Vec<String> = by_farmer(&records)
+        .filter(|records| records.iter().all(Record::is_ruling))
+        .map(|records| records[0].farmer.clone())
+        .collect();
+    records.retain(|record| orphans.binary_search(&record.farmer).is_err());
+    records
+}
+
 /// Splits records that are in order of farmer.
 pub fn by_farmer(records: &[Record]) -> impl Iterator<Item = &[Record]> {
     records.chunk_by(|a, b| a.farmer == b.farmer)
@@ -32,17 +50,26 @@ pub async fn of_each(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<
         .collect())
 }
 
-/// In order of farmer.
+/// Records and rulings, in order of farmer.
 pub async fn of_farmers(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
-    let query = "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = ANY($1) ORDER BY farmer";
-    Ok(sqlx::query_as(query).bind(farmers).fetch_all(db).await?)
+    let query =
+        "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = ANY($1)
+                 UNION ALL SELECT * FROM rulings WHERE farmer = ANY($1)";
+    Ok(in_order_of_farmer(
+        sqlx::query_as(query).bind(farmers).fetch_all(db).await?,
+    ))
 }
 
-/// All the records of the next few thousand farmers, in order of farmer.
+/// All the records and rulings of the next few thousand farmers, in order of farmer.
 pub async fn page_after(db: impl PgExecutor<'_>, farmer: &str) -> Result<Vec<Record>> {
-    let query = "SELECT farmer, source, record_id, arrived, cells FROM records
-                 WHERE farmer > $1 ORDER BY farmer FETCH FIRST 8000 ROWS WITH TIES";
-    Ok(sqlx::query_as(query).bind(farmer).fetch_all(db).await?)
+    let query = "WITH page AS MATERIALIZED (
+                     SELECT farmer, source, record_id, arrived, cells FROM records
+                     WHERE farmer > $1 ORDER BY farmer FETCH FIRST 8000 ROWS WITH TIES)
+                 TABLE page UNION ALL
+                 SELECT * FROM rulings WHERE farmer > $1 AND farmer <= (SELECT max(farmer) FROM page)";
+    Ok(in_order_of_farmer(
+        sqlx::query_as(query).bind(farmer).fetch_all(db).await?,
+    ))
 }
 
 /// The next few thousand records of one source, in order of record id.
@@ -68,7 +95,7 @@ pub fn belonging_to<'a>(records: &'a [Record], farmer: &str) -> Option<&'a [Reco
         .filter(|found| found[0].farmer == farmer)
 }
 
-/// In order of farmer.
+/// Source records alone, in order of farmer.
 pub async fn with_keys(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
     let query =
         "SELECT farmer, source, record_id, arrived, cells, keys, given IS NOT NULL AS names_farmer

@@ -149,9 +149,9 @@ fn summarise<'a>(
 ) -> Profile<'a> {
     let mut dossier = Dossier::new(snapshot, records);
     let summary = dossier.assess(|assessed| {
-        if let Some((point, _)) = assessed.evidence {
+        if assessed.value.is_some() {
             let field = usize::from(assessed.address.field);
-            totals.claims += point.voices.len() as u64;
+            totals.claims += assessed.point.map_or(0, |point| point.voices.len() as u64);
             totals.histograms[field].add(assessed.confidence);
             totals.flagged_values[field] += u64::from(assessed.flagged);
         }
@@ -159,9 +159,5 @@ fn summarise<'a>(
     totals.farmers += 1;
     totals.flagged_farmers += u64::from(summary.needs_attention());
     totals.profiles.add(summary.confidence);
-    Profile {
-        farmer: dossier.farmer,
-        home: dossier.home(),
-        summary,
-    }
+    Profile::new(&mut dossier, summary)
 }

@@ -11,7 +11,7 @@ use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 use crate::surveys::{self, Finding};
 use crate::truth::{Answer, Claim, Evidence, Point, sampling_share};
-use crate::values::Field;
+use crate::values::{Field, Value};
 
 const FARMERS_PER_TASK: usize = 500;
 
@@ -56,6 +56,8 @@ pub async fn draw(connection: &mut PgConnection, snapshot: &Snapshot) -> Result<
 struct Points<'a> {
     claims: Vec<Claim<'a>>,
     sizes: Vec<u32>,
+    /// Corrected values, by the position of their point.
+    known: BTreeMap<usize, Value>,
 }
 
 impl<'a> Points<'a> {
@@ -66,10 +68,12 @@ impl<'a> Points<'a> {
 
     fn each(&self, field: &Field, mut visit: impl FnMut(&Point)) {
         let (mut start, mut scratch) = (0, Vec::new());
-        for size in &self.sizes {
+        for (position, size) in self.sizes.iter().enumerate() {
             scratch.clear();
             scratch.extend_from_slice(&self.claims[start..][..*size as usize]);
-            visit(&Point::new(field, &mut scratch));
+            let mut point = Point::new(field, &mut scratch);
+            point.known = self.known.get(&position);
+            visit(&point);
             start += *size as usize;
         }
     }
@@ -91,9 +95,17 @@ impl<'a> Sample<'a> {
             let mut by_field = vec![Points::default(); snapshot.catalogue.fields.len()];
             for records in farmers {
                 let mut dossier = Dossier::new(snapshot, records);
-                dossier.groups().for_each(|(address, _, claims)| {
-                    by_field[usize::from(address.field)].push(claims)
-                });
+                for group in dossier.groups().filter(|group| !group.claims.is_empty()) {
+                    let field = usize::from(group.address.field);
+                    let points = &mut by_field[field];
+                    let known = group
+                        .ruled
+                        .and_then(|ruled| ruled.lesson(snapshot, group.claims));
+                    points
+                        .known
+                        .extend(known.map(|truth| (points.sizes.len(), truth.clone())));
+                    points.push(group.claims);
+                }
             }
             by_field
         };

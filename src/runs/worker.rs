@@ -1,4 +1,5 @@
-//! The background task that starts scheduled runs, carries runs out, keeps summaries fresh, and relinks.
+//! The background task that starts scheduled runs, carries runs out, keeps summaries fresh,
+//! drafts campaigns, and relinks.
 //!
 //! Every replica has one, and a Postgres lock lets one of them work at a time.
 
@@ -14,6 +15,7 @@ use super::store;
 use crate::error::{Error, Result};
 use crate::farmers::profiles;
 use crate::identity::pass;
+use crate::outreach;
 use crate::records::stale::FARMERS_PER_MARK;
 use crate::registry::Registry;
 
@@ -32,33 +34,19 @@ pub struct Worker {
 
 impl Worker {
     pub async fn run(self) {
-        self.registry.until_stopped(self.keep_leading()).await;
+        self.registry
+            .lead(WORKER_LOCK, |connection| self.work(connection))
+            .await;
     }
 
-    async fn keep_leading(&self) {
-        loop {
-            if let Err(error) = self.lead().await {
-                tracing::error!(%error, "the background worker was interrupted, and will start again");
-            }
-            tokio::time::sleep(2 * IDLE).await;
-        }
-    }
-
-    /// Works for as long as this replica holds the lock.
-    async fn lead(&self) -> Result<()> {
-        let mut connection = self.registry.pool.acquire().await?.detach();
-        while !sqlx::query_scalar("SELECT pg_try_advisory_lock($1)")
-            .bind(WORKER_LOCK)
-            .fetch_one(&mut connection)
-            .await?
-        {
-            tokio::time::sleep(IDLE).await;
-        }
+    async fn work(&self, mut connection: PgConnection) -> Result<()> {
         requeue_interrupted(&mut connection).await?;
         loop {
             self.schedule.queue_if_due(&mut connection).await?;
             let has_worked = self.next_run(&mut connection).await?
                 || self.refresh(&mut connection).await?
+                || outreach::draft_if_due(&mut connection, &*self.registry.snapshot().await?)
+                    .await?
                 || pass::step(&mut connection, &self.registry.snapshot().await?.catalogue).await?;
             if !has_worked {
                 let _ = tokio::time::timeout(IDLE, self.registry.work_arrived()).await;

@@ -57,11 +57,10 @@ pub async fn find(
                 )
                 .ok()?,
             );
-            let text = |field| record.fields.served(field).map(ToString::to_string);
             let found = || Found {
                 farmer: farmer.clone(),
-                name: text("name"),
-                village: text("village"),
+                name: record.text("name"),
+                village: record.text("village"),
                 confidence: record.confidence,
             };
             sieve.passes(&record, least_confidence).then(found)

@@ -9,7 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::tables::Prose;
-use crate::values::{Deadline, Format};
+use crate::values::{Deadline, Format, Language};
 
 /// The text that a farmer is shown before consenting.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -88,10 +88,7 @@ impl Terms {
                 "`requests_per_minute` must be at least 1",
             ),
         ];
-        faults
-            .into_iter()
-            .find(|(is_faulty, _)| *is_faulty)
-            .map_or(Ok(()), |(_, fault)| Err(Error::invalid(fault)))
+        Error::first_of(faults)
     }
 
     pub fn retain_until(&self) -> Deadline {
@@ -106,24 +103,10 @@ impl Agreement {
 
     /// What a farmer is shown before consenting to share these fields. The Odia is model-written.
     pub fn notice(&self, catalogue: &Catalogue, fields: &[String]) -> Notice {
-        let label = |name: &String| {
-            catalogue
-                .field_index(name)
-                .and_then(|index| catalogue.fields[index].field.label.as_ref())
-        };
-        let english: Vec<&str> = fields
-            .iter()
-            .map(|name| label(name).map_or(name, |label| &label.en).as_str())
-            .collect();
-        let odia: Vec<&str> = fields
-            .iter()
-            .map(|name| {
-                label(name)
-                    .and_then(|label| label.or.as_ref())
-                    .unwrap_or(name)
-                    .as_str()
-            })
-            .collect();
+        let [english, odia] = [Language::English, Language::Odia].map(|language| {
+            let labels = fields.iter().map(|name| catalogue.label(name, language));
+            labels.collect::<Vec<_>>()
+        });
         let (partner, purpose, until) = (
             &self.partner_name,
             &self.terms.purpose.0,

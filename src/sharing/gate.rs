@@ -14,7 +14,7 @@ use super::shared::SharedRecord;
 use crate::auth::{self, Area, Caller};
 use crate::catalogue::PLOT_HELD;
 use crate::error::{Error, Result};
-use crate::farmers::{Address, Dossier, GoldenRecord, GoldenValue};
+use crate::farmers::{Dossier, GoldenRecord, GoldenValue};
 use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 use crate::values::{Format, Served, Token, Value};
@@ -171,9 +171,7 @@ impl Clearance {
             }
             allowed.insert(name.as_str());
             if catalogue.fields[index].field.is_secret()
-                && let Some(Value::Secret(token)) = dossier
-                    .best(Address::of_farmer(index))
-                    .map(|claim| claim.value)
+                && let Some(Value::Secret(token)) = dossier.best_of(name)
             {
                 accounts.push((name.as_str(), token));
             }

@@ -9,10 +9,12 @@ use sqlx::PgPool;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use crate::auth::Area;
+use super::rulings;
+use crate::auth::Caller;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::ingest::{Problem, Problems};
+use crate::snapshot::Snapshot;
 use crate::tables::{self, Columns, Layout, Row, unescape_formula};
 use crate::values::text::{is_placeholder, keyword, tidy, unwrap_code};
 use crate::values::{
@@ -43,13 +45,16 @@ struct Reply {
     row: u64,
     outcome: &'static str,
     true_value: Option<Value>,
+    /// Its spelling, unless it is a secret number.
+    true_text: String,
 }
 
-/// A call sheet on its way back from a caller who works in `area`.
+/// A call sheet on its way back from someone who has made the calls.
+#[derive(Clone)]
 pub struct ReturnedSheet {
     pub survey: i64,
-    pub area: Area,
-    pub catalogue: Arc<Catalogue>,
+    pub caller: Caller,
+    pub snapshot: Arc<Snapshot>,
     pub vault: Arc<Vault>,
 }
 
@@ -61,7 +66,7 @@ impl ReturnedSheet {
         file: impl Read + Send + 'static,
         layout: Layout,
     ) -> Result<AnswersReport> {
-        let survey = self.survey;
+        let (survey, area) = (self.survey, self.caller.area(&self.snapshot.catalogue));
         let query = sqlx::query_scalar("SELECT fields FROM surveys WHERE id = $1").bind(survey);
         let Json(fields): Json<BTreeMap<String, Field>> = query
             .fetch_optional(pool)
@@ -73,21 +78,23 @@ impl ReturnedSheet {
         );
         let asked: Vec<(String, String, Json<Value>)> = query
             .bind(survey)
-            .bind(self.area.paths())
+            .bind(area.paths())
             .fetch_all(pool)
             .await?;
 
+        let returned = self.clone();
         let reading = tokio::task::spawn_blocking(move || {
             let asked = asked
                 .into_iter()
                 .map(|(farmer, field, value)| ((farmer, field), value.0))
                 .collect();
-            let mut sheet = SheetReader::new(&self.catalogue, &self.vault, &fields)?;
+            let mut sheet =
+                SheetReader::new(&returned.snapshot.catalogue, &returned.vault, &fields)?;
             sheet.read(file, &layout, &asked)?;
             Ok::<_, Error>((sheet.replies, sheet.sealed, sheet.problems))
         });
         let (replies, sealed, mut problems) = reading.await??;
-        store(pool, survey, &replies, &sealed).await?;
+        store(pool, &self, &replies, &sealed).await?;
         problems.listed.truncate(PROBLEMS_IN_ANSWER);
         Ok(AnswersReport {
             accepted: replies.len() as u64,
@@ -99,26 +106,39 @@ impl ReturnedSheet {
 
 async fn store(
     pool: &PgPool,
-    survey: i64,
+    sheet: &ReturnedSheet,
     replies: &ByQuestion<Reply>,
     sealed: &[Sealed],
 ) -> Result<()> {
     let mut transaction = pool.begin().await?;
     vault::store(&mut transaction, sealed).await?;
-    sqlx::query(
-        "UPDATE survey_questions AS question
-         SET outcome = reply.outcome, true_value = reply.true_value, answered_on = $6
-         FROM unnest($2::text[], $3::text[], $4::text[], $5::jsonb[]) AS reply (farmer, field, outcome, true_value)
-         WHERE survey = $1 AND (question.farmer, question.field) = (reply.farmer, reply.field)",
+    let answered: Vec<rulings::Answered> = sqlx::query_as(
+        "WITH changed AS (
+             UPDATE survey_questions AS question SET outcome = reply.outcome, true_value = reply.true_value, answered_on = $7
+             FROM unnest($2::text[], $3::text[], $4::text[], $5::jsonb[], $6::text[])
+                  AS reply (farmer, field, outcome, true_value, true_text)
+             WHERE survey = $1 AND (question.farmer, question.field) = (reply.farmer, reply.field)
+               AND (question.outcome, question.true_value) IS DISTINCT FROM (reply.outcome, reply.true_value)
+             RETURNING question.farmer, question.field, value, reply.outcome, reply.true_value, true_text)
+         SELECT * FROM changed ORDER BY farmer",
     )
     .persistent(false)
-    .bind(survey)
+    .bind(sheet.survey)
     .bind(replies.keys().map(|(farmer, _)| farmer.as_str()).collect::<Vec<_>>())
     .bind(replies.keys().map(|(_, field)| field.as_str()).collect::<Vec<_>>())
     .bind(replies.values().map(|reply| reply.outcome).collect::<Vec<_>>())
     .bind(replies.values().map(|reply| reply.true_value.as_ref().map(Json)).collect::<Vec<_>>())
+    .bind(replies.values().map(|reply| reply.true_text.as_str()).collect::<Vec<_>>())
     .bind(today())
-    .execute(&mut *transaction)
+    .fetch_all(&mut *transaction)
+    .await?;
+    rulings::rule(
+        &mut transaction,
+        &sheet.snapshot,
+        &sheet.caller,
+        sheet.survey,
+        &answered,
+    )
     .await?;
     Ok(transaction.commit().await?)
 }
@@ -225,6 +245,10 @@ impl<'a> SheetReader<'a> {
         let reply = Reply {
             row: row.number,
             outcome,
+            true_text: match true_value {
+                Some(Value::Text(_)) => tidy(unescape_formula(row.cell(3))).into(),
+                _ => String::new(),
+            },
             true_value: true_value.filter(|_| outcome == "wrong"),
         };
         match self.replies.get(&key) {

@@ -248,7 +248,7 @@ impl Sheet<'_> {
         let (mut name, mut mobile) = (String::new(), String::new());
         let mut under_baseline = Dossier::new(self.baseline, records);
         Dossier::new(self.snapshot, records).assess(|assessed| {
-            let (Some(claim), Some(served)) = (assessed.claim(), assessed.served()) else {
+            let (Some((value, _)), Some(served)) = (assessed.value, assessed.served()) else {
                 return;
             };
             let field = assessed.named.name.as_str();
@@ -257,7 +257,8 @@ impl Sheet<'_> {
                 "mobile" => mobile = served.to_string(),
                 _ => {}
             }
-            if self.fields.contains_key(field) {
+            // A survey checks the model, which has no say in a corrected value.
+            if self.fields.contains_key(field) && assessed.ruled.is_none() {
                 let question = self
                     .questions
                     .row(7)
@@ -266,11 +267,9 @@ impl Sheet<'_> {
                     .value(field);
                 question
                     .value(served.to_string())
-                    .value(Json(&claim.value))
+                    .value(Json(value))
                     .value(assessed.confidence.get());
-                question.value(
-                    confidence_in(&mut under_baseline, assessed.address, &claim.value).get(),
-                );
+                question.value(confidence_in(&mut under_baseline, assessed.address, value).get());
             }
         });
         let row = self

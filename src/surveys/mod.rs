@@ -4,6 +4,7 @@ mod answers;
 mod draw;
 mod findings;
 mod report;
+mod rulings;
 mod statistics;
 mod store;
 

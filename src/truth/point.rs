@@ -35,6 +35,8 @@ pub struct Point<'a> {
     pub voices: SmallVec<[Voice<'a>; 8]>,
     /// The distinct values, in the order of their first voices.
     pub candidates: SmallVec<[&'a Value; 4]>,
+    /// The truth, where a person has established it. Fitting uses it; scoring never does.
+    pub known: Option<&'a Value>,
 }
 
 impl<'a> Point<'a> {
@@ -50,6 +52,7 @@ impl<'a> Point<'a> {
             field,
             voices: SmallVec::new(),
             candidates: SmallVec::new(),
+            known: None,
         };
         for of_source in claims.chunk_by(|a, b| a.source == b.source) {
             let first_voice = point.voices.len();

@@ -7,6 +7,8 @@ use super::places::Level;
 
 const DEFAULT_THRESHOLD: f64 = 0.8;
 const REQUIRED_BY_DEFAULT: [&str; 3] = ["name", "mobile", "village"];
+const NOTIFIED_SUBJECTS: [&str; 5] = ["bank", "ifsc", "land", "crop", "crops"];
+const GUARDED_NAMES: [&str; 4] = ["aadhaar", "bank_account", "ifsc", "mobile"];
 
 /// How a field's cells are read, compared and served.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -98,6 +100,10 @@ pub struct Field {
     /// Whether a missing value is flagged. By default, true for `name`, `mobile` and `village`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub required: Option<bool>,
+    /// Whether the farmer is told when the field is flagged. By default, true for required fields,
+    /// and for those about the bank, land and crops.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notify: Option<bool>,
     /// Whether the field helps to tell one farmer from another.
     #[serde(default)]
     pub identifies: bool,
@@ -131,6 +137,27 @@ impl Field {
             && self
                 .required
                 .unwrap_or_else(|| REQUIRED_BY_DEFAULT.contains(&name))
+    }
+
+    pub fn is_notified(&self, name: &str) -> bool {
+        let subject = self.group.as_deref().unwrap_or(name);
+        let matters = || {
+            self.is_required(name)
+                || self.per != Per::Farmer
+                || matches!(self.format, Some(Format::BankAccount | Format::Ifsc))
+                || subject
+                    .split(['_', '-'])
+                    .any(|word| NOTIFIED_SUBJECTS.contains(&word))
+        };
+        self.notify.unwrap_or_else(matters)
+    }
+
+    /// Whether a change to the served value could send a payment, or its passcode, to someone else.
+    pub fn needs_approval(&self, name: &str) -> bool {
+        self.is_secret()
+            || self.format == Some(Format::Ifsc)
+            || self.kind == Kind::Phone
+            || GUARDED_NAMES.contains(&name)
     }
 
     /// Whether values are encrypted, compared by keyed hash and served masked.

@@ -4,6 +4,7 @@ mod date;
 mod deadline;
 mod field;
 mod identifier;
+mod language;
 mod name;
 mod notation;
 mod number;
@@ -23,6 +24,8 @@ pub use field::{Field, Format, Kind, Label, Per};
 pub use identifier::{
     SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit, without_aadhaar,
 };
+pub use language::Language;
+pub use name::fold_name;
 pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
 pub use places::{Level, Place, Places};
 pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};

@@ -67,6 +67,10 @@ impl Places {
         &self.places
     }
 
+    pub fn get(&self, code: &str) -> Option<&Place> {
+        self.by_code.get(code).map(|index| &self.places[*index])
+    }
+
     /// The codes from the district down, as `344/3276/`. A place's path starts with its parent's.
     pub fn path(&self, code: &str) -> Option<&str> {
         self.by_code

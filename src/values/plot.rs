@@ -11,7 +11,7 @@ use super::text::{is_digits, is_exponent_form, keyword, unwrap_code};
 use super::unreadable::Unreadable;
 
 /// Khata and plot numbers are unique only within a village.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct PlotKey {
     #[schema(value_type = String)]
     pub village: CompactString,
@@ -138,7 +138,7 @@ impl fmt::Display for CropYear {
 }
 
 /// One season of one year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Term {
     pub year: CropYear,
     pub season: Season,

@@ -60,7 +60,7 @@ fn every_route_lets_in_exactly_the_roles_in_the_table() {
         service.with_key(json!({"role": "partner", "agreement": agreement})),
     );
     callers.extend(
-        ["admin", "portal", "operator", "officer"]
+        ["admin", "portal", "operator", "extension_worker", "officer"]
             .map(|role| (role, service.with_key(json!({"role": role})))),
     );
     for row in &table {

@@ -66,11 +66,7 @@ async fn list_consents(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Consent>>> {
     access.require_farmer(&id).await?;
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "read consents", [id.as_str()])
-        .await?;
+    access.audit("read consents", [id.as_str()]).await?;
     sharing::list_consents(access.pool(), &id, &paging)
         .await
         .map(Json)
@@ -90,9 +86,7 @@ async fn get_consent(
         return Err(Error::NotFound("consent"));
     }
     access
-        .app
-        .audit
-        .farmers(&access.caller, "read consents", [consent.farmer.as_str()])
+        .audit("read consents", [consent.farmer.as_str()])
         .await?;
     Ok(Json(consent))
 }
@@ -165,11 +159,7 @@ async fn list_disclosures(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Disclosure>>> {
     access.require_farmer(&id).await?;
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "read disclosures", [id.as_str()])
-        .await?;
+    access.audit("read disclosures", [id.as_str()]).await?;
     sharing::list_disclosures(access.pool(), &id, &paging)
         .await
         .map(Json)

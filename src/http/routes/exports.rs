@@ -100,11 +100,7 @@ async fn list_flags(
         .iter()
         .map(|flagged| flagged.farmer.as_str())
         .collect();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "list flags", ids)
-        .await?;
+    access.audit("list flags", ids).await?;
     Ok(Json(page))
 }
 

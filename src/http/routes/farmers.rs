@@ -25,11 +25,7 @@ async fn get_farmer(access: Allowed<may::ReadFarmers>, Path(id): Path<String>) -
         &access.area(),
     )?))
     .into_response();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "read", [id.as_str()])
-        .await?;
+    access.audit("read", [id.as_str()]).await?;
     Ok(response)
 }
 
@@ -46,11 +42,7 @@ async fn explain_value(
     let records = access.records_of(&id).await?;
     let mut dossier = Dossier::visible(&access.snapshot, &records, &access.area())?;
     let address = dossier.address(&field, &locator)?;
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "explain", [id.as_str()])
-        .await?;
+    access.audit("explain", [id.as_str()]).await?;
     Ok(Json(farmers::explain(&mut dossier, address)))
 }
 
@@ -68,11 +60,7 @@ async fn list_records(
         &access.records_of(&id).await?,
         &access.area(),
     )?;
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "read records", [id.as_str()])
-        .await?;
+    access.audit("read records", [id.as_str()]).await?;
     farmers::record_versions(access.pool(), access.catalogue(), &id)
         .await
         .map(Page::whole)
@@ -102,10 +90,6 @@ async fn look_up(
         .filter_map(|records| Dossier::visible(&access.snapshot, records, &area).ok());
     let found: Vec<GoldenRecord> = visible.map(GoldenRecord::of).collect();
     let ids: Vec<&str> = found.iter().map(|record| record.id).collect();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "look up", ids)
-        .await?;
+    access.audit("look up", ids).await?;
     Ok(Json(Page::whole(found)).into_response())
 }

@@ -46,11 +46,7 @@ async fn find_matches(
         }
     }
     let ids: Vec<&str> = visible.iter().map(|found| found.farmer.as_str()).collect();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "match", ids)
-        .await?;
+    access.audit("match", ids).await?;
     Ok(Json(Page::whole(visible)))
 }
 
@@ -79,11 +75,7 @@ async fn list_reviews(
         .flat_map(|review| &review.farmers)
         .map(String::as_str)
         .collect();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "list reviews", ids)
-        .await?;
+    access.audit("list reviews", ids).await?;
     Ok(Json(page))
 }
 

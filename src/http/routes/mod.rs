@@ -1,7 +1,9 @@
 //! The handlers, by subject. Each one's doc comment is its text in the API's description.
 
 mod audit;
+mod campaigns;
 mod consents;
+mod corrections;
 mod exports;
 mod farmers;
 mod fields;
@@ -9,6 +11,7 @@ mod health;
 mod identity;
 mod keys;
 mod loads;
+mod outreach;
 mod partners;
 mod places;
 mod runs;
@@ -35,6 +38,9 @@ pub fn all() -> Routes {
         loads::routes(),
         runs::routes(),
         farmers::routes(),
+        corrections::routes(),
+        campaigns::routes(),
+        outreach::routes(),
         identity::routes(),
         exports::routes(),
         surveys::routes(),

@@ -63,11 +63,7 @@ async fn search_farmers(
         .iter()
         .map(|found| found.farmer.as_str())
         .collect();
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "search", ids)
-        .await?;
+    access.audit("search", ids).await?;
     Ok(Json(page))
 }
 
@@ -139,11 +135,7 @@ async fn check_eligibility(
         &records,
         &access.area(),
     )?);
-    access
-        .app
-        .audit
-        .farmers(&access.caller, "check criteria", [id.as_str()])
-        .await?;
+    access.audit("check criteria", [id.as_str()]).await?;
     Ok(Json(
         Sieve::new(access.catalogue(), &criteria.rules)?.eligibility(&record),
     ))

@@ -84,6 +84,7 @@ async fn download_sheet(access: Allowed<may::Survey>, Path(id): Path<i64>) -> Re
 /// Send back all or part of the call sheet
 ///
 /// `correct` is yes, no or not reached; after a no, `true_value` may give the right value.
+/// Answers become corrections, and wait for approval as any other would.
 #[utoipa::path(
     post, path = "/v1/surveys/{id}/answers", tag = "Surveys",
     request_body(content = String, content_type = "text/csv"), responses((status = 200, body = AnswersReport))
@@ -95,8 +96,8 @@ async fn record_answers(
 ) -> Result<Json<AnswersReport>> {
     let sheet = surveys::ReturnedSheet {
         survey: id,
-        area: access.area(),
-        catalogue: access.snapshot.catalogue.clone(),
+        caller: access.caller.clone(),
+        snapshot: access.snapshot.clone(),
         vault: access.app.registry.vault.clone(),
     };
     upload

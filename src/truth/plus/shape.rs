@@ -40,6 +40,8 @@ pub struct Shape {
     classes: SmallVec<[Class; 16]>,
     /// Row by row; empty where no candidate is near another.
     nearness: SmallVec<[Nearness; 16]>,
+    /// The candidate that is known to be true; one past the last if the truth is none of them.
+    pub known: Option<u16>,
 }
 
 impl Shape {
@@ -57,6 +59,9 @@ impl Shape {
         });
         Self {
             voices: voices.collect(),
+            known: point
+                .known
+                .map(|truth| point.candidate_for(truth).unwrap_or(point.candidates.len()) as u16),
             classes: (0..point.candidates.len())
                 .map(|candidate| lexicon.class(point, candidate))
                 .collect(),

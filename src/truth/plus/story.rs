@@ -104,6 +104,18 @@ impl Story {
     /// The probability of each hypothesis.
     pub fn posterior(&self, mistakes: &impl Mistakes, shape: &Shape) -> PerHypothesis {
         let mut posterior = self.log_joint(mistakes, shape);
+        // A corrected point counts once, like any other, so it does not matter which get corrected.
+        if let Some(known) = shape
+            .known
+            .map(usize::from)
+            .filter(|known| *known < posterior.len())
+        {
+            for (hypothesis, log_joint) in posterior.iter_mut().enumerate() {
+                if hypothesis.min(shape.candidates()) != known {
+                    *log_joint = f64::NEG_INFINITY;
+                }
+            }
+        }
         let total = log_sum(&posterior);
         posterior
             .iter_mut()

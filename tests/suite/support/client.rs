@@ -1,4 +1,5 @@
 use reqwest::blocking::{Client, ClientBuilder};
+use reqwest::header::{HeaderMap, HeaderName};
 use serde_json::{Value, json};
 
 use super::{Row, eventually, rows};
@@ -8,6 +9,7 @@ pub struct Caller {
     pub url: String,
     pub key: String,
     client: Client,
+    headers: HeaderMap,
 }
 
 #[derive(Debug)]
@@ -51,6 +53,7 @@ impl Caller {
             url: url.into(),
             key: key.into(),
             client,
+            headers: HeaderMap::new(),
         }
     }
 
@@ -59,6 +62,14 @@ impl Caller {
             key: key.into(),
             ..self.clone()
         }
+    }
+
+    pub fn with_header(&self, name: &str, value: &str) -> Self {
+        let mut caller = self.clone();
+        caller
+            .headers
+            .insert(name.parse::<HeaderName>().unwrap(), value.parse().unwrap());
+        caller
     }
 
     pub fn send(
@@ -73,6 +84,7 @@ impl Caller {
             .request(method.parse().unwrap(), format!("{}{path}", self.url));
         let response = request
             .bearer_auth(&self.key)
+            .headers(self.headers.clone())
             .header("Content-Type", content_type)
             .body(body.into())
             .send()

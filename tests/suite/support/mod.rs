@@ -2,10 +2,12 @@
 
 mod client;
 mod fixtures;
+mod gateways;
 mod process;
 
-pub use client::Caller;
+pub use client::{Caller, Reply};
 pub use fixtures::*;
+pub use gateways::*;
 pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, pramana};
 
 /// Waits for background work. The limit only keeps a failure from hanging.

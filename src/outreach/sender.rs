@@ -1,0 +1,127 @@
+//! The background task that empties the outbox. One replica at a time does, so the rate limit holds.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use sqlx::{Connection, PgConnection};
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::gateway::{Gateway, Outcome, Sms};
+use super::letters::Scribe;
+use super::outbox;
+use super::settings::{Settings, settings};
+use crate::error::Result;
+use crate::registry::Registry;
+
+const SENDER_LOCK: i64 = i64::from_be_bytes(*b"pramana5");
+const IDLE: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
+
+pub struct Sender {
+    pub registry: Arc<Registry>,
+    pub gateway: Gateway,
+}
+
+impl Sender {
+    pub async fn run(self) {
+        self.registry
+            .lead(SENDER_LOCK, |connection| self.keep_sending(connection))
+            .await;
+    }
+
+    async fn keep_sending(&self, mut connection: PgConnection) -> Result<()> {
+        let mut backoff = IDLE;
+        loop {
+            outbox::fail_overdue(&mut connection).await?;
+            let settings = settings(&mut connection).await?;
+            if let Err(unregistered) = settings.templates.require_registered() {
+                note_trouble(&mut connection, Some(unregistered.to_string())).await?;
+                sleep(IDLE).await;
+                continue;
+            }
+            let started = Instant::now();
+            let Some(batch) = self.take_batch(&mut connection, &settings).await? else {
+                note_trouble(&mut connection, None).await?;
+                sleep(IDLE).await;
+                continue;
+            };
+            let trouble = self.send(&mut connection, &batch).await?;
+            backoff = if trouble.is_some() {
+                (2 * backoff).clamp(IDLE, LONGEST_BACKOFF)
+            } else {
+                Duration::ZERO
+            };
+            note_trouble(&mut connection, trouble).await?;
+            let by_the_rate =
+                Duration::from_secs(60) * batch.len() as u32 / settings.messages_per_minute;
+            sleep_until(started + by_the_rate.max(backoff)).await;
+        }
+    }
+
+    /// A second's worth of messages, committed as sending. `None` if nothing is due.
+    async fn take_batch(
+        &self,
+        connection: &mut PgConnection,
+        settings: &Settings,
+    ) -> Result<Option<Vec<Sms>>> {
+        if settings.is_quiet_now() {
+            return Ok(None);
+        }
+        let snapshot = self.registry.snapshot().await?;
+        let scribe = Scribe {
+            snapshot: &snapshot,
+            settings,
+            vault: &self.registry.vault,
+        };
+        let mut transaction = connection.begin().await?;
+        let (due, mut batch) = (
+            outbox::due(&mut transaction, settings.messages_per_minute.div_ceil(60)).await?,
+            Vec::new(),
+        );
+        for message in &due {
+            match scribe.write(&mut transaction, message).await? {
+                Ok(sms) => batch.push(sms),
+                Err(fate) => outbox::settle(&mut transaction, message.id, fate).await?,
+            }
+        }
+        outbox::begin_sending(
+            &mut transaction,
+            &batch.iter().map(|sms| sms.id).collect::<Vec<_>>(),
+        )
+        .await?;
+        transaction.commit().await?;
+        Ok((!due.is_empty()).then_some(batch))
+    }
+
+    /// Returns why the gateway took none, if so.
+    async fn send(&self, connection: &mut PgConnection, batch: &[Sms]) -> Result<Option<String>> {
+        let mut trouble = None;
+        for (sms, outcome) in batch
+            .iter()
+            .zip(join_all(batch.iter().map(|sms| self.gateway.send(sms))).await)
+        {
+            outbox::record(connection, sms.id, &outcome).await?;
+            if let Outcome::GatewayDown(reason) = outcome {
+                trouble = Some(reason);
+            }
+        }
+        Ok(trouble)
+    }
+}
+
+async fn note_trouble(connection: &mut PgConnection, trouble: Option<String>) -> Result<()> {
+    let statement = sqlx::query(
+        "UPDATE outreach SET gateway_trouble = $1 WHERE gateway_trouble IS DISTINCT FROM $1",
+    );
+    let has_changed = statement
+        .bind(&trouble)
+        .execute(connection)
+        .await?
+        .rows_affected()
+        > 0;
+    if let Some(trouble) = trouble.filter(|_| has_changed) {
+        tracing::warn!(trouble, "messages are not being sent");
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! What farmers do in answer to notices: correct their record, or ask for no more.
+
+use sqlx::{PgConnection, PgExecutor, PgPool};
+
+use crate::error::Result;
+
+/// A farmer has corrected or confirmed something.
+pub struct Visit {
+    pub farmer: String,
+    /// The change in their profile's confidence; `None` while the correction waits for approval.
+    pub gain: Option<f64>,
+}
+
+/// Closes the farmer's open notices, and credits the latest one that reached them.
+pub async fn note_visit(connection: &mut PgConnection, visit: &Visit) -> Result<()> {
+    close_notices(connection, &visit.farmer).await?;
+    sqlx::query(
+        "UPDATE notices SET gain = coalesce(gain, 0) + $2 WHERE $2 IS NOT NULL AND farmer = $1 AND campaign = (
+             SELECT max(campaign) FILTER (WHERE told_on IS NOT NULL) FROM notices
+             WHERE campaign = ANY (all_campaigns()) AND farmer = $1)",
+    )
+    .bind(&visit.farmer)
+    .bind(visit.gain)
+    .execute(connection)
+    .await?;
+    Ok(())
+}
+
+async fn close_notices(connection: &mut PgConnection, farmer: &str) -> Result<()> {
+    // A draft or a release can hold the rows for minutes. Sending and worklists look at the farmer afresh anyway.
+    sqlx::query(
+        "UPDATE notices SET status = CASE status WHEN 'listed' THEN 'cleared' ELSE 'skipped' END
+         WHERE farmer = $1 AND campaign = ANY (ARRAY (
+             SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1
+                AND status IN ('drafted', 'queued', 'listed') FOR UPDATE SKIP LOCKED))",
+    )
+    .bind(farmer)
+    .execute(connection)
+    .await?;
+    Ok(())
+}
+
+pub async fn has_opted_out(db: impl PgExecutor<'_>, farmer: &str) -> Result<bool> {
+    Ok(sqlx::query_scalar("SELECT has_opted_out($1)")
+        .bind(farmer)
+        .fetch_one(db)
+        .await?)
+}
+
+/// A farmer who opts out is told nothing, by either channel.
+pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &str) -> Result<()> {
+    let mut transaction = pool.begin().await?;
+    if opted_out {
+        let statement =
+            "INSERT INTO opt_outs (farmer, recorded_by) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        sqlx::query(statement)
+            .bind(farmer)
+            .bind(by)
+            .execute(&mut *transaction)
+            .await?;
+        close_notices(&mut transaction, farmer).await?;
+    } else {
+        let statement = "DELETE FROM opt_outs WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";
+        sqlx::query(statement)
+            .bind(farmer)
+            .execute(&mut *transaction)
+            .await?;
+    }
+    Ok(transaction.commit().await?)
+}
