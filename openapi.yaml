@@ -251,6 +251,38 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/boundaries:
+    post:
+      tags:
+      - Catalogue
+      summary: Add or update the boundaries that maps show
+      description: Takes a GeoJSON feature collection of up to 64 MiB, in longitude and latitude.
+      operationId: load_boundaries
+      parameters:
+      - name: property
+        in: query
+        description: The property that holds each feature's place code or name; by default, the one that fits most.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/geo+json:
+            schema:
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BoundariesReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/campaigns:
     get:
       tags:
@@ -1966,7 +1998,7 @@ paths:
     post:
       tags:
       - Farmers
-      summary: Find farmers by mobile number, Aadhaar number or a source's record id
+      summary: Find farmers by mobile number, Aadhaar number, a source's record id, or name and village
       description: Lists everyone for whom any source gives the number, since families share phones.
       operationId: look_up
       requestBody:
@@ -3296,6 +3328,109 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/users:
+    get:
+      tags:
+      - Keys
+      summary: List accounts, by username
+      operationId: list_users
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_User'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Keys
+      summary: Make an account for the console
+      description: The answer is the only time that its first password is shown.
+      operationId: create_user
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewUser'
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedUser'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/users/{id}:
+    delete:
+      tags:
+      - Keys
+      summary: Disable an account, from its next request on
+      operationId: disable_user
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/users/{id}/password-reset:
+    post:
+      tags:
+      - Keys
+      summary: Give an account a new first password, and enable it
+      operationId: reset_password
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedUser'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/withdrawals:
     post:
       tags:
@@ -3432,6 +3567,23 @@ components:
         id:
           type: integer
           format: int64
+    BoundariesReport:
+      type: object
+      required:
+      - property
+      - loaded
+      - unmatched
+      properties:
+        loaded:
+          type: integer
+          minimum: 0
+        property:
+          type: string
+          description: The property that named the places.
+        unmatched:
+          type: integer
+          description: Features that name no known place, or are not polygons.
+          minimum: 0
     CalibrationReport:
       type: object
       description: How a field's confidences fared against verified answers that they were not fitted to.
@@ -3825,9 +3977,15 @@ components:
         properties:
           action:
             $ref: '#/components/schemas/CorrectionAction'
-          after: {}
+          after:
+            oneOf:
+            - $ref: '#/components/schemas/Served'
+            - type: 'null'
           before:
-            description: The value that was served before, and the one served by this change. Secret numbers are masked.
+            oneOf:
+            - $ref: '#/components/schemas/Served'
+              description: The value that was served before, and the one served by this change. Secret numbers are masked.
+            - type: 'null'
           decided_at:
             type:
             - string
@@ -4588,6 +4746,16 @@ components:
           key:
             type: string
             description: Shown only this once.
+    IssuedUser:
+      allOf:
+      - $ref: '#/components/schemas/User'
+      - type: object
+        required:
+        - password
+        properties:
+          password:
+            type: string
+            description: Shown only this once, and good only for choosing another.
     Judgement:
       type: object
       required:
@@ -4901,7 +5069,7 @@ components:
           - type: 'null'
     Lookup:
       type: object
-      description: 'One of: `mobile`; `aadhaar`; `source` with `record_id`.'
+      description: 'One of: `mobile`; `aadhaar`; `source` with `record_id`; `name` with `village`.'
       properties:
         aadhaar:
           type:
@@ -4911,6 +5079,11 @@ components:
           type:
           - string
           - 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          description: In Latin or Odia script, in any common spelling.
         record_id:
           type:
           - string
@@ -4919,6 +5092,11 @@ components:
           type:
           - string
           - 'null'
+        village:
+          type:
+          - string
+          - 'null'
+          description: Its code, or its name in either script.
       additionalProperties: false
     Match:
       allOf:
@@ -5146,6 +5324,29 @@ components:
           items:
             type: string
           description: By default, every field that is the farmer's own rather than a plot's.
+      additionalProperties: false
+    NewUser:
+      type: object
+      required:
+      - username
+      - name
+      - role
+      properties:
+        name:
+          type: string
+        places:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The codes of the places whose farmers they may see. Without it, all farmers.
+        role:
+          $ref: '#/components/schemas/Role'
+          description: '`admin`, `officer`, `extension_worker` or `operator`.'
+        username:
+          type: string
+          description: Up to 64 letters, digits, `.`, `_`, `-` and `@`. Case does not matter.
       additionalProperties: false
     Notice:
       type: object
@@ -5484,9 +5685,15 @@ components:
               properties:
                 action:
                   $ref: '#/components/schemas/CorrectionAction'
-                after: {}
+                after:
+                  oneOf:
+                  - $ref: '#/components/schemas/Served'
+                  - type: 'null'
                 before:
-                  description: The value that was served before, and the one served by this change. Secret numbers are masked.
+                  oneOf:
+                  - $ref: '#/components/schemas/Served'
+                    description: The value that was served before, and the one served by this change. Secret numbers are masked.
+                  - type: 'null'
                 decided_at:
                   type:
                   - string
@@ -6443,6 +6650,55 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_User:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - username
+            - name
+            - role
+            - must_change
+            - created_at
+            properties:
+              created_at:
+                type: string
+                format: date-time
+              disabled_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              id:
+                type: integer
+                format: int64
+              must_change:
+                type: boolean
+                description: Whether they have yet to choose a password of their own.
+              name:
+                type: string
+              places:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: string
+              role:
+                $ref: '#/components/schemas/Role'
+              username:
+                type: string
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Partner:
       type: object
       required:
@@ -7383,6 +7639,42 @@ components:
           - string
           - 'null'
           description: The code that it most resembles, if any does.
+    User:
+      type: object
+      required:
+      - id
+      - username
+      - name
+      - role
+      - must_change
+      - created_at
+      properties:
+        created_at:
+          type: string
+          format: date-time
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        id:
+          type: integer
+          format: int64
+        must_change:
+          type: boolean
+          description: Whether they have yet to choose a password of their own.
+        name:
+          type: string
+        places:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        role:
+          $ref: '#/components/schemas/Role'
+        username:
+          type: string
     Verdict:
       type: string
       enum:

@@ -63,7 +63,11 @@ CREATE TABLE records (
     PRIMARY KEY (source, record_id)
 );
 CREATE INDEX records_by_farmer ON records (farmer);
-CREATE INDEX records_by_key ON records USING gin (keys) WITH (gin_pending_list_limit = 2048) WHERE keys IS NOT NULL;
+CREATE INDEX records_by_key ON records USING gin (keys) WHERE keys IS NOT NULL;
+
+-- Every look-up reads the index's list of pending keys from end to end, so a bulk load empties it.
+CREATE FUNCTION settle_keys() RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT
+    RETURN gin_clean_pending_list('records_by_key');
 
 -- Versions that a later load replaced or retired.
 CREATE TABLE record_history (
@@ -162,7 +166,9 @@ CREATE TABLE surveys (
     created_at timestamptz NOT NULL DEFAULT now(),
     created_by text NOT NULL,
     -- Each field's definition at the draw, by name.
-    fields     jsonb NOT NULL
+    fields     jsonb NOT NULL,
+    -- Kept from when it was last worked out until the next answer comes.
+    report     json
 );
 
 CREATE TABLE survey_farmers (

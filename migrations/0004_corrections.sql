@@ -7,6 +7,8 @@ CREATE TABLE corrections (
     field      smallint NOT NULL,
     action     text NOT NULL,
     status     text NOT NULL CHECK (status IN ('pending', 'applied', 'rejected', 'reverted', 'lapsed')),
+    -- Whether the field is one whose changes need a second person.
+    guarded    boolean NOT NULL,
     -- What golden records read. A reversion has the ruling that it takes back.
     ruling     json NOT NULL,
     reverts    bigint REFERENCES corrections,

@@ -66,7 +66,9 @@ need_rust() {
 }
 
 need_browser() {
-  have chromium || have chromium-browser || install_packages Chromium chromium
+  have chromedriver || install_packages "Chromium and ChromeDriver" chromium chromium-driver
+  have npm || install_packages "npm, to fetch axe-core" npm
+  npm install --prefix tests/tools --no-package-lock --no-audit --no-fund --silent
 }
 
 # Debian would start Kannel as a service, which the tests do not need.

@@ -8,6 +8,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("send a valid API key as `Authorization: Bearer KEY`")]
     Unauthenticated,
+    #[error("the username or the password is wrong")]
+    WrongPassword,
     #[error("{0}")]
     Forbidden(String),
     /// Also what lies outside the caller's scope, so that the two cannot be told apart.

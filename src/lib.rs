@@ -7,6 +7,7 @@ pub mod auth;
 pub mod catalogue;
 pub mod cli;
 pub mod client;
+pub mod console;
 pub mod corrections;
 pub mod db;
 pub mod demo;

@@ -77,6 +77,22 @@ impl Floors {
         self.sql("postgres", "CHECKPOINT").map(drop)
     }
 
+    /// A step that is under way can put the position back, so this checks that it has not.
+    pub fn stop_linking(&self) -> Result<()> {
+        while self
+            .sql("postgres", "SELECT pass_farmer IS NULL FROM linking")?
+            .trim()
+            != "t"
+        {
+            self.sql(
+                "postgres",
+                "UPDATE linking SET pass_home = NULL, pass_farmer = NULL",
+            )?;
+            std::thread::sleep(std::time::Duration::from_secs(3));
+        }
+        Ok(())
+    }
+
     pub fn scan(&self) -> Result<()> {
         self.sql(
             "floors",

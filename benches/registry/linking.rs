@@ -29,7 +29,7 @@ pub fn measure(service: &Service, world: &World, scratch: &Path) -> Result<()> {
     service.run()?;
     println!(
         "the monthly pass: {:.1}s",
-        seconds(|| service.await_linking())?
+        seconds(|| service.await_linking(u64::MAX))?
     );
     score(service, &owners)?;
     println!(

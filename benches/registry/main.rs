@@ -2,21 +2,26 @@
 //!
 //! `cargo bench --bench registry -- --farmers 100000`. It needs `psql`, `pgbench` and `wrk`.
 
+mod console;
+mod everyday;
 mod floors;
+mod fuse;
 mod linking;
+mod loads;
 mod partners;
 mod reads;
 mod service;
 
-use std::fs::File;
-
 use anyhow::Result;
 use clap::Parser;
 use pramana::db::{EmbeddedPostgres, Keep};
-use pramana::simulate::{self, World};
+use pramana::simulate::World;
 
 use floors::Floors;
 use service::{Service, seconds};
+
+/// The linking pass is timed for this long, and then stopped.
+const LINKING_SECONDS: u64 = 20;
 
 #[derive(Parser)]
 struct Args {
@@ -27,6 +32,12 @@ struct Args {
     /// Leave the farmer ids unmapped, and measure linking instead
     #[arg(long)]
     unlinked: bool,
+    /// Time `fuse` instead, beside this command, which is given a file of claims
+    #[arg(long, value_name = "COMMAND")]
+    fuse_peer: Option<String>,
+    /// Also make twelve more runs, and show how the database grows
+    #[arg(long)]
+    year: bool,
     /// Passed by Cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -36,6 +47,9 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let world = World::new(args.farmers, args.seed);
     let scratch = tempfile::tempdir()?;
+    if let Some(peer) = &args.fuse_peer {
+        return fuse::measure(peer, args.seed, scratch.path());
+    }
     let postgres = EmbeddedPostgres::start(Keep::Nothing)?;
     let floors = Floors::new(&postgres)?;
     let service = Service::start(&postgres)?;
@@ -44,21 +58,13 @@ fn main() -> Result<()> {
         return linking::measure(&service, &world, scratch.path());
     }
 
-    let (mut floor, mut load, mut reload) = (0.0, 0.0, 0.0);
-    for (index, source) in world.sources.iter().enumerate() {
-        let export = scratch.path().join("export.csv");
-        simulate::export(&world, index, &mut File::create(&export)?)?;
-        floor += seconds(|| floors.load(source.name(), &export))?;
-        load += seconds(|| service.load(source.name(), &export))?;
-        reload += seconds(|| service.load(source.name(), &export))?;
-        floors.keep_as_lines(source.name())?;
-    }
     println!("{} farmers", args.farmers);
-    compare("first load", load, floor, "s");
-    compare("unchanged reload", reload, floor, "s");
-
+    loads::measure(&service, &floors, &world, scratch.path())?;
     floors.settle()?;
     let scan = seconds(|| floors.scan())?;
+    let read_floor = floors.reads_per_second(args.farmers, scratch.path())?;
+    floors.sql("floors", "DROP TABLE lines")?;
+
     let mut claims = 0;
     compare(
         "run",
@@ -66,32 +72,52 @@ fn main() -> Result<()> {
         scan,
         "s",
     );
-    println!(
-        "the monthly linking pass: {:.2}s",
-        seconds(|| service.await_linking())?
-    );
-
+    time_linking(&service, &floors)?;
     floors.settle()?;
-    let idle = reads::measure(&service, args.farmers, scratch.path())?;
-    compare(
-        "reads",
-        idle.per_second,
-        floors.reads_per_second(args.farmers, scratch.path())?,
-        "/s",
-    );
-    println!("idle reads: {idle}");
-    let busy = service.while_running(|| reads::measure(&service, args.farmers, scratch.path()))?;
-    println!("reads during runs: {busy}");
+    let show_disk = |when: &str| {
+        let bytes = floors.registry_bytes()? / claims as f64;
+        println!("disk {when}: {bytes:.2} bytes for each of {claims} claims");
+        anyhow::Ok(())
+    };
+    show_disk("after a run")?;
+    for _ in (0..12).filter(|_| args.year) {
+        service.run()?;
+        service.await_draft()?;
+        floors.stop_linking()?;
+        floors.settle()?;
+        show_disk("after another")?;
+    }
 
+    let read = || reads::measure(&service, args.farmers, scratch.path());
+    let idle = read()?;
+    compare("reads", idle.per_second, read_floor, "/s");
+    println!("idle reads: {idle}");
+    everyday::measure(&service, &floors)?;
+    partners::measure(&service, &floors)?;
+    println!(
+        "reads during runs: {}",
+        service.while_repeating(|| service.run().map(drop), read)?
+    );
+    service.await_draft()?;
+    floors.stop_linking()?;
+    loads::measure_beside_reads(&service, &world, scratch.path())?;
     println!(
         "peak service memory: {} MB",
         service.peak_memory_kb()? / 1024
     );
+    Ok(())
+}
+
+fn time_linking(service: &Service, floors: &Floors) -> Result<()> {
+    service.await_draft()?;
+    let took = seconds(|| service.await_linking(LINKING_SECONDS))?;
+    let query = "SELECT count(*) FROM profiles, linking WHERE pass_farmer IS NULL OR (home, farmer) <= (pass_home COLLATE \"C\", pass_farmer COLLATE \"C\")";
+    let farmers: f64 = floors.sql("postgres", query)?.trim().parse()?;
     println!(
-        "disk: {:.1} bytes for each of {claims} claims",
-        floors.registry_bytes()? / claims as f64
+        "the monthly linking pass: {:.0} farmers a second",
+        farmers / took
     );
-    partners::measure(&service, &floors)
+    floors.stop_linking()
 }
 
 fn compare(work: &str, measured: f64, floor: f64, unit: &str) {

@@ -5,9 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::floors::Floors;
-use crate::service::{Service, seconds};
-
-const REPEATS: usize = 21;
+use crate::service::{Service, median_ms};
 
 pub fn measure(service: &Service, floors: &Floors) -> Result<()> {
     let post = |path: &str, body: Value| service.call(Method::POST, path, body.to_string());
@@ -26,33 +24,24 @@ pub fn measure(service: &Service, floors: &Floors) -> Result<()> {
         let consent = format!(
             "INSERT INTO consents (farmer, agreement, fields, valid_until, evidence, shown, recorded_by)
              SELECT farmer, {agreement}, '{{name,village,crop}}', '2099-12-31', '', '{{}}', ''
-             FROM profiles WHERE random() * 100 < {percent} ORDER BY random()"
+             FROM (SELECT farmer FROM profiles WHERE random() * 100 < {percent} LIMIT 900000) AS consenting"
         );
         floors.sql("postgres", &consent)?;
         let near_end = format!(
             "SELECT id FROM consents WHERE agreement = {agreement} ORDER BY farmer DESC OFFSET 100 LIMIT 1"
         );
         let last_page = format!("?after={}", floors.sql("postgres", &near_end)?.trim());
-        let [first, last] = ["", &last_page]
-            .map(|query| median_ms(service, key["key"].as_str().context("no key")?, query));
+        let [first, last] = ["", &last_page].map(|query| {
+            let (key, path) = (
+                key["key"].as_str().context("no key")?,
+                format!("/v1/shared/farmers{query}"),
+            );
+            median_ms(|| Ok(std::io::read_to_string(service.download(key, &path)?).map(drop)?))
+        });
         println!(
             "partner pages with {percent}% consenting: first {:.1} ms, last {:.1} ms",
             first?, last?
         );
     }
     Ok(())
-}
-
-fn median_ms(service: &Service, key: &str, query: &str) -> Result<f64> {
-    let fetch = || {
-        Ok(
-            std::io::read_to_string(service.download(key, &format!("/v1/shared/farmers{query}"))?)
-                .map(drop)?,
-        )
-    };
-    let mut times: Vec<f64> = (0..REPEATS)
-        .map(|_| seconds(fetch))
-        .collect::<Result<_>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(1000.0 * times[REPEATS / 2])
 }

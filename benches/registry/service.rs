@@ -14,12 +14,13 @@ use reqwest::Method;
 use reqwest::blocking::{Body, Client, ClientBuilder};
 use serde_json::Value;
 
+const REPEATS: usize = 7;
 pub const KEY: &str = "a-key-for-the-benchmark-and-nothing-else";
 
 pub struct Service {
     pub url: String,
     process: Child,
-    client: Client,
+    pub client: Client,
 }
 
 impl Service {
@@ -83,20 +84,39 @@ impl Service {
             .with_context(|| format!("the run ended as {run}"))
     }
 
-    pub fn await_linking(&self) -> Result<()> {
-        while self.call(Method::GET, "/v1/linking", "")?["pass_running"] == true {
+    pub fn await_linking(&self, most_seconds: u64) -> Result<()> {
+        let started = Instant::now();
+        while self.call(Method::GET, "/v1/linking", "")?["pass_running"] == true
+            && started.elapsed().as_secs() < most_seconds
+        {
             std::thread::sleep(Duration::from_millis(100));
         }
         Ok(())
     }
 
-    /// Keeps runs going, one after another, until `work` is done.
-    pub fn while_running<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn await_draft(&self) -> Result<()> {
+        let newest = |list: &str| {
+            anyhow::Ok(
+                self.call(Method::GET, &format!("/v1/{list}?limit=1"), "")?["items"][0].take(),
+            )
+        };
+        while newest("campaigns")?["run"] != newest("runs")?["id"] {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(())
+    }
+
+    /// Does `background` again and again, until `work` is done.
+    pub fn while_repeating<T>(
+        &self,
+        mut background: impl FnMut() -> Result<()> + Send,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let is_done = AtomicBool::new(false);
         std::thread::scope(|scope| {
             let runs = scope.spawn(|| {
                 while !is_done.load(Ordering::Relaxed) {
-                    self.run()?;
+                    background()?;
                 }
                 anyhow::Ok(())
             });
@@ -104,7 +124,7 @@ impl Service {
             is_done.store(true, Ordering::Relaxed);
             match runs.join() {
                 Ok(ran) => ran.and(outcome),
-                Err(_) => bail!("a run panicked"),
+                Err(_) => bail!("the background work panicked"),
             }
         })
     }
@@ -156,4 +176,12 @@ pub fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
     let started = Instant::now();
     work()?;
     Ok(started.elapsed().as_secs_f64())
+}
+
+pub fn median_ms(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
+    let mut times: Vec<f64> = (0..REPEATS)
+        .map(|_| seconds(&mut work))
+        .collect::<Result<_>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(1000.0 * times[REPEATS / 2])
 }

@@ -1,5 +1,9 @@
+use super::roles::Role;
+use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::values::{Level, Places};
+
+const MAX_PLACES: usize = 1000;
 
 /// A part of the state, as the paths of its places. No path starts with another.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +33,7 @@ impl Area {
         }
     }
 
-    fn of_paths<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+    pub fn of_paths<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
         let mut paths: Vec<String> = paths.map(String::from).collect();
         paths.sort();
         paths.dedup_by(|inner, outer| inner.starts_with(outer.as_str()));
@@ -69,4 +73,31 @@ impl std::fmt::Display for Area {
             .collect();
         out.write_str(&codes.join(", "))
     }
+}
+
+/// Checks the places that a key or an account is to be limited to.
+pub(super) fn check_scope(
+    catalogue: &Catalogue,
+    role: Role,
+    places: Option<&[String]>,
+) -> Result<()> {
+    let Some(places) = places else {
+        return Ok(());
+    };
+    if !matches!(
+        role,
+        Role::Portal | Role::Operator | Role::ExtensionWorker | Role::Officer
+    ) {
+        return Err(Error::invalid(
+            "only a portal, operator, extension worker or officer can be limited to `places`",
+        ));
+    }
+    if !(1..=MAX_PLACES).contains(&places.len()) {
+        return Err(Error::invalid(format!(
+            "`places` must hold from 1 to {MAX_PLACES} codes; leave it out for all"
+        )));
+    }
+    places
+        .iter()
+        .try_for_each(|code| catalogue.known_place(code).map(drop))
 }

@@ -2,109 +2,20 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use sqlx::{FromRow, PgExecutor, PgPool, Row};
 use utoipa::ToSchema;
 
-use super::area::Area;
-use super::roles::{Permission, Role};
-use crate::catalogue::{Catalogue, RegisteredSource};
+use super::area::check_scope;
+use super::caller::{Caller, KeyHash, LONGEST_NAME, hash_key};
+use super::roles::Role;
+use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
+use crate::values::Deadline;
 use crate::values::text::tidy;
-use crate::values::{Deadline, without_aadhaar};
 use crate::vault::random_secret;
 
-const LONGEST_NAME: usize = 200;
-const MAX_PLACES: usize = 1000;
 const PARTNER_KEY_LIFE: chrono::Days = chrono::Days::new(365);
-
-pub type KeyHash = [u8; 32];
-
-/// Keys are long and random, so a fast hash is enough.
-pub fn hash_key(key: &str) -> KeyHash {
-    Sha256::digest(key).into()
-}
-
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct Caller {
-    /// How the audit log names the caller.
-    pub actor: String,
-    /// Tells one person from another, as approvals need. A portal is nobody until it names its user.
-    person: Option<String>,
-    pub role: Role,
-    pub agreement: Option<i64>,
-    source: Option<String>,
-    places: Option<Vec<String>>,
-    hash: KeyHash,
-}
-
-impl Caller {
-    /// The holder of the key that the service was started with.
-    pub fn founding_admin() -> Self {
-        Self {
-            actor: "admin key".into(),
-            person: Some("admin key".into()),
-            role: Role::Admin,
-            agreement: None,
-            source: None,
-            places: None,
-            hash: KeyHash::default(),
-        }
-    }
-
-    /// Only the portal acts for others. Its users are taken to be the console's of the same name.
-    pub fn act_for(&mut self, user: &str) -> Result<()> {
-        let user = tidy(user);
-        if self.role != Role::Portal {
-            return Err(Error::invalid("only a portal key sends `On-Behalf-Of`"));
-        }
-        if !(1..=LONGEST_NAME).contains(&user.len()) {
-            return Err(Error::invalid(format!(
-                "`On-Behalf-Of` must have from 1 to {LONGEST_NAME} bytes"
-            )));
-        }
-        self.actor = format!("{} for {}", self.actor, without_aadhaar(user.to_string()));
-        self.person = Some(format!(
-            "user {}",
-            hex::encode(hash_key(&user.to_lowercase()))
-        ));
-        Ok(())
-    }
-
-    pub fn may<P: Permission>(&self) -> bool {
-        P::ROLES.contains(&self.role)
-    }
-
-    pub fn person(&self) -> Result<&str> {
-        self.person.as_deref().ok_or(Error::invalid(
-            "the portal must name the user that it acts for, in the header `On-Behalf-Of`",
-        ))
-    }
-
-    pub fn area(&self, catalogue: &Catalogue) -> Area {
-        self.places.as_ref().map_or_else(Area::everywhere, |codes| {
-            Area::of_codes(&catalogue.places, codes)
-        })
-    }
-
-    /// The caller's area, narrowed to a place if a filter names one.
-    pub fn area_within(&self, catalogue: &Catalogue, place: Option<&str>) -> Result<Area> {
-        let path = place.map_or(Ok(""), |code| catalogue.known_place(code))?;
-        Ok(self.area(catalogue).within(path))
-    }
-
-    pub fn sees_source(&self, name: &str) -> bool {
-        self.source.as_ref().is_none_or(|own| own == name)
-    }
-
-    pub fn source<'a>(&self, catalogue: &'a Catalogue, name: &str) -> Result<&'a RegisteredSource> {
-        if !self.sees_source(name) {
-            return Err(Error::NotFound("source"));
-        }
-        catalogue.source(name)
-    }
-}
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -171,25 +82,7 @@ impl NewKey {
         {
             return Err(Error::invalid(format!("there is no source `{source}`")));
         }
-        let Some(places) = &self.places else {
-            return Ok(());
-        };
-        if !matches!(
-            self.role,
-            Role::Portal | Role::Operator | Role::ExtensionWorker | Role::Officer
-        ) {
-            return Err(Error::invalid(
-                "only portal, operator, extension worker and officer keys can be limited to `places`",
-            ));
-        }
-        if !(1..=MAX_PLACES).contains(&places.len()) {
-            return Err(Error::invalid(format!(
-                "`places` must hold from 1 to {MAX_PLACES} codes; leave it out for all"
-            )));
-        }
-        places
-            .iter()
-            .try_for_each(|code| catalogue.known_place(code).map(drop))
+        check_scope(catalogue, self.role, self.places.as_deref())
     }
 }
 

@@ -19,6 +19,12 @@ pub enum Role {
     Partner,
 }
 
+impl std::fmt::Display for Role {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
 /// Something that only certain roles may do. A handler names one in its arguments.
 pub trait Permission: Send + Sync + 'static {
     const ROLES: &[Role];

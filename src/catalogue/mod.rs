@@ -1,5 +1,6 @@
 //! The catalogue: fields, sources and their mappings, places and settings.
 
+pub mod boundaries;
 mod change;
 mod fields;
 mod identities;
@@ -167,6 +168,14 @@ impl Catalogue {
 
     pub fn field_index(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn notified_among(&self, fields: &[i16]) -> Vec<i16> {
+        fields
+            .iter()
+            .copied()
+            .filter(|field| self.notified[*field as usize])
+            .collect()
     }
 
     /// Of the fields at these positions.

@@ -32,7 +32,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         .open(&admin_key, "off".parse().map_err(anyhow::Error::msg)?)
         .await?;
 
-    eprintln!("Simulating, loading and scoring {} farmers…", args.farmers);
+    eprintln!(
+        "Simulating four months of work on {} farmers…",
+        args.farmers
+    );
     let tour = demo::prepare(&app.registry, args.farmers as usize).await?;
     let url = format!("http://{}", listener.local_addr()?);
     println!(
@@ -43,6 +46,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     println!("  admin key     {admin_key}");
     for (role, key) in &tour.keys {
         println!("  {:13} {key}", format!("{role} key"));
+    }
+    println!("\nThe console is at {url}/console. Sign in as one of:\n");
+    for demo::SignIn { username, password } in &tour.sign_ins {
+        println!("  {username:13} password {password}");
     }
     println!("\nA farmer whose sources disagree, and why one mobile number won:\n");
     println!(

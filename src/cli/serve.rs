@@ -10,6 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::secrets::{self, SECRET_KEY, from_environment};
+use crate::console;
 use crate::db::{self, EmbeddedPostgres, Keep};
 use crate::http::{self, App};
 use crate::outreach::{GatewayOptions, Sender};
@@ -17,6 +18,7 @@ use crate::registry::Registry;
 use crate::runs::{Schedule, Worker};
 use crate::vault::SecretKey;
 
+const BULK_NICENESS: i32 = 15;
 /// How long requests in progress get to finish.
 const DRAIN: Duration = Duration::from_secs(25);
 
@@ -137,6 +139,7 @@ impl Database {
 
     /// Also starts the background worker.
     pub async fn open(&self, admin_key: &str, schedule: Schedule) -> anyhow::Result<Arc<App>> {
+        yield_bulk_work_to_requests()?;
         let registry =
             Arc::new(Registry::open(db::connect(self.options.clone()).await?, &self.secret).await?);
         tokio::spawn(
@@ -150,6 +153,13 @@ impl Database {
     }
 }
 
+/// Runs, loads and exports do their computing on rayon's threads. On Linux, each thread has its own priority.
+fn yield_bulk_work_to_requests() -> anyhow::Result<()> {
+    let threads =
+        rayon::ThreadPoolBuilder::new().start_handler(|_| _ = rustix::process::nice(BULK_NICENESS));
+    Ok(threads.build_global()?)
+}
+
 /// Serves until SIGINT or SIGTERM, and then lets requests in progress finish.
 pub async fn serve(listener: TcpListener, app: Arc<App>) -> anyhow::Result<()> {
     let (mut interrupt, mut terminate) = (
@@ -158,8 +168,11 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) -> anyhow::Result<()> {
     );
     let stopping = CancellationToken::new();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let server = axum::serve(listener, http::router(app.clone()))
-        .with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let server = axum::serve(
+        listener,
+        http::router(app.clone(), console::router(app.clone())),
+    )
+    .with_graceful_shutdown(stopping.clone().cancelled_owned());
     let deadline = async {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -13,6 +13,7 @@ use crate::outreach;
 use crate::records::{rulings, stale};
 use crate::snapshot::Snapshot;
 use crate::tables::Prose;
+use crate::values::text::without_long_numbers;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,7 +35,7 @@ async fn take_up<'a>(
     caller: &'a Caller,
     id: i64,
 ) -> Result<(Correction, Desk<'a>)> {
-    rulings::lock(transaction).await?;
+    rulings::lock_or_give_up(transaction).await?;
     let correction = store::correction(&mut *transaction, id).await?;
     let desk = Desk::open(
         transaction,
@@ -56,7 +57,7 @@ pub async fn approve(
 ) -> Result<Correction> {
     let mut transaction = pool.begin().await?;
     let (correction, desk) = take_up(&mut transaction, snapshot, caller, id).await?;
-    if correction.person == caller.person()? {
+    if correction.is_made_by(caller) {
         return Err(Error::Forbidden(
             "a change must be approved by someone other than the person who made it".into(),
         ));
@@ -64,6 +65,15 @@ pub async fn approve(
     if correction.status == Status::Applied && correction.decided_by.as_ref() == Some(&caller.actor)
     {
         return Ok(correction);
+    }
+    let is_later =
+        |other: &Correction| other.id > id && other.ruling.is_about_same_value(&correction.ruling);
+    if correction.status == Status::Pending
+        && desk.live_for(&correction.farmer).iter().any(is_later)
+    {
+        return Err(Error::conflict(
+            "a merge has brought a later correction to this value; reject this one",
+        ));
     }
     let approved = decide(&mut transaction, &correction, Status::Applied, caller, None).await?;
     mark_reverted(&mut transaction, correction.reverts.as_slice()).await?;
@@ -78,6 +88,7 @@ pub async fn approve(
         let visit = outreach::Visit {
             farmer: correction.farmer,
             gain: Some(effect.gain),
+            is_settled: effect.settles,
         };
         outreach::note_visit(&mut transaction, &visit).await?;
     }
@@ -95,7 +106,7 @@ pub async fn reject(
 ) -> Result<Correction> {
     let mut transaction = pool.begin().await?;
     let (correction, _) = take_up(&mut transaction, snapshot, caller, id).await?;
-    if correction.person != caller.person()? && !caller.may::<may::Approve>() {
+    if !correction.is_made_by(caller) && !caller.may::<may::Approve>() {
         return Err(Error::conflict(
             "only the person who made this change, or one who may approve it, can reject it",
         ));
@@ -105,7 +116,7 @@ pub async fn reject(
         &correction,
         Status::Rejected,
         caller,
-        Some(&rejection.reason.0),
+        Some(&without_long_numbers(&rejection.reason.0)),
     )
     .await?;
     transaction.commit().await?;

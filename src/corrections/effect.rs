@@ -14,6 +14,8 @@ pub struct Effect {
     /// In the profile's confidence.
     pub gain: f64,
     pub needs_approval: bool,
+    /// Whether it leaves nothing flagged that notices cover.
+    pub settles: bool,
 }
 
 impl Effect {
@@ -31,19 +33,19 @@ impl Effect {
             }
             None => changed.push(ruling.as_record(&records[0].farmer, NEWEST)),
         }
-        let [(before, old_confidence), (after, new_confidence)] =
-            [records, &changed].map(|records| {
-                let mut dossier = Dossier::new(snapshot, records);
-                let shown = address_in(&dossier, ruling).map(|address| dossier.shown_at(address));
-                (
-                    shown.unwrap_or_default(),
-                    dossier.assess(|_| {}).confidence.get(),
-                )
-            });
+        let [(before, old), (after, new)] = [records, &changed].map(|records| {
+            let mut dossier = Dossier::new(snapshot, records);
+            let shown = address_in(&dossier, ruling).map(|address| dossier.shown_at(address));
+            (shown.unwrap_or_default(), dossier.assess(|_| {}))
+        });
         let named = &snapshot.catalogue.fields[usize::from(ruling.field)];
         Self {
             needs_approval: named.field.needs_approval(&named.name) && before.value != after.value,
-            gain: new_confidence - old_confidence,
+            gain: new.confidence.get() - old.confidence.get(),
+            settles: snapshot
+                .catalogue
+                .notified_among(&new.flagged_fields)
+                .is_empty(),
             before,
             after,
         }

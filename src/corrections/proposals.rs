@@ -6,11 +6,13 @@ use sqlx::PgConnection;
 use super::effect::{Effect, claims_against};
 use super::store::{self, Action, Correction, Entry, Status};
 use crate::auth::Caller;
+use crate::catalogue::NamedField;
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::records::rulings::{self, Ruling, Word};
 use crate::records::{self, Record, keys, stale};
 use crate::snapshot::Snapshot;
+use crate::values::text::without_long_numbers;
 use crate::values::{Kind, PlotKey, Term, today};
 use crate::{identity, outreach};
 
@@ -49,7 +51,7 @@ impl<'a> Desk<'a> {
         farmers: &[String],
     ) -> Result<Self> {
         caller.person()?;
-        rulings::lock(transaction).await?;
+        rulings::lock_or_give_up(transaction).await?;
         Ok(Self {
             snapshot,
             caller,
@@ -141,15 +143,14 @@ impl<'a> Desk<'a> {
             self.visits.push(outreach::Visit {
                 farmer: farmer.into(),
                 gain: (!effect.needs_approval).then_some(effect.gain),
+                is_settled: effect.settles && !effect.needs_approval,
             });
         }
-        let kind = self.snapshot.catalogue.fields[usize::from(ruling.field)]
-            .field
-            .kind;
+        let NamedField { name, field } = &self.snapshot.catalogue.fields[usize::from(ruling.field)];
         let number = ruling
             .word
             .value()
-            .filter(|_| matches!(kind, Kind::Phone | Kind::Identifier));
+            .filter(|_| matches!(field.kind, Kind::Phone | Kind::Identifier));
         self.entries.push(Entry {
             farmer: farmer.into(),
             field: ruling.field,
@@ -159,17 +160,18 @@ impl<'a> Desk<'a> {
             } else {
                 Status::Applied
             },
+            guarded: field.needs_approval(name),
             key: number.map(keys::of_value),
             ruling,
             reverts,
             before: effect.before.served,
             after: effect.after.served,
-            evidence,
+            evidence: without_long_numbers(&evidence),
             survey,
         });
     }
 
-    fn live_for(&self, farmer: &str) -> &[Correction] {
+    pub(super) fn live_for(&self, farmer: &str) -> &[Correction] {
         let start = self
             .live
             .partition_point(|correction| correction.farmer.as_str() < farmer);
@@ -208,7 +210,7 @@ impl<'a> Desk<'a> {
             .iter()
             .rfind(|other| other.reverts.is_none() && other.ruling.is_about_same_value(ruling));
         let is_unseen = |other: &Correction| {
-            Some(other.person.as_str()) != self.caller.person().ok()
+            !other.is_made_by(self.caller)
                 && other.ruling.word != ruling.word
                 && Utc::now() - other.decided_at.unwrap_or(other.made_at) < AT_ONCE
         };
@@ -246,10 +248,7 @@ impl<'a> Desk<'a> {
         farmers.dedup();
         stale::mark(transaction, &farmers).await?;
         // A wrong merge would give one farmer another's corrected account.
-        let guarded = self
-            .entries
-            .iter()
-            .filter(|entry| entry.status == Status::Pending);
+        let guarded = self.entries.iter().filter(|entry| entry.guarded);
         identity::spare_from_merges(
             transaction,
             &guarded

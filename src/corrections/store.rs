@@ -6,12 +6,12 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use crate::auth::Area;
+use crate::auth::{Area, Caller};
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::Locator;
 use crate::records::rulings::Ruling;
-use crate::values::Served;
+use crate::values::{PlotKey, Served};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
@@ -52,8 +52,10 @@ pub struct Correction {
     pub action: Action,
     pub status: Status,
     /// The value that was served before, and the one served by this change. Secret numbers are masked.
-    pub before: Option<serde_json::Value>,
-    pub after: Option<serde_json::Value>,
+    #[sqlx(json(nullable))]
+    pub before: Option<Served>,
+    #[sqlx(json(nullable))]
+    pub after: Option<Served>,
     /// For a reversion: the correction that it takes back.
     pub reverts: Option<i64>,
     pub evidence: String,
@@ -65,12 +67,20 @@ pub struct Correction {
     /// Why it was rejected, or lapsed.
     pub reason: Option<String>,
     #[serde(skip)]
-    pub(super) person: String,
+    person: String,
     #[serde(skip)]
     pub(super) ruling: Json<Ruling>,
 }
 
 impl Correction {
+    pub fn plot(&self) -> Option<&PlotKey> {
+        self.ruling.plot.as_ref()
+    }
+
+    pub fn is_made_by(&self, caller: &Caller) -> bool {
+        caller.person().is_ok_and(|person| person == self.person)
+    }
+
     fn located(self) -> Self {
         Self {
             at: Locator::new(self.ruling.plot.as_ref(), self.ruling.term),
@@ -160,6 +170,7 @@ pub(super) struct Entry {
     pub field: u16,
     pub action: Action,
     pub status: Status,
+    pub guarded: bool,
     pub ruling: Ruling,
     pub reverts: Option<i64>,
     pub key: Option<i32>,
@@ -177,8 +188,8 @@ pub(super) async fn insert(
 ) -> Result<Vec<i64>> {
     let statement = sqlx::query_scalar(
         "INSERT INTO corrections (
-             made_for, farmer, field, action, status, ruling, reverts, key, before, after, evidence, survey, made_by, person)
-         SELECT farmer, farmer, field, action, status, ruling, reverts, key, before, after, evidence, survey, $2, $3
+             made_for, farmer, field, action, status, guarded, ruling, reverts, key, before, after, evidence, survey, made_by, person)
+         SELECT farmer, farmer, field, action, status, guarded, ruling, reverts, key, before, after, evidence, survey, $2, $3
          FROM jsonb_populate_recordset(NULL::corrections, $1) RETURNING id",
     );
     Ok(statement

@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use crate::error::Result;
 
 const SIGNATURE_AND_FLAGS: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
+const BYTES_PER_MESSAGE: usize = 256 << 10;
 const END: &[u8] = b"\xff\xff";
 
 #[derive(Default)]
@@ -49,7 +50,9 @@ impl CopyRows {
         let mut copy = connection.copy_in_raw(statement).await?;
         copy.send(SIGNATURE_AND_FLAGS).await?;
         while let Some(rows) = batches.recv().await {
-            copy.send(rows.0.as_slice()).await?;
+            for part in rows.0.chunks(BYTES_PER_MESSAGE) {
+                copy.send(part).await?;
+            }
         }
         copy.send(END).await?;
         copy.finish().await?;

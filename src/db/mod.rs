@@ -44,9 +44,10 @@ pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
             })
         })
         .after_connect(|connection, _| {
-            // Compiling a statement costs more than it saves on any of ours.
+            // Compiling a statement costs more than it saves on any of ours, and a short list
+            // of pending keys keeps look-ups quick.
             Box::pin(async move {
-                sqlx::raw_sql("SET jit = off")
+                sqlx::raw_sql("SET jit = off; SET gin_pending_list_limit = '2MB'")
                     .execute(connection)
                     .await
                     .map(drop)

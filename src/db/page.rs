@@ -4,6 +4,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::error::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 100;
+const SHORT_LIMIT: usize = 30;
 const MAX_LIMIT: usize = 1000;
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -17,6 +18,21 @@ pub struct Paging {
 }
 
 impl Paging {
+    pub fn longest() -> Self {
+        Self {
+            limit: Some(MAX_LIMIT),
+            after: None,
+        }
+    }
+
+    /// For a page that a person reads.
+    pub fn short(self) -> Self {
+        Self {
+            limit: Some(SHORT_LIMIT),
+            ..self
+        }
+    }
+
     pub fn limit(&self) -> Result<usize> {
         match self.limit.unwrap_or(DEFAULT_LIMIT) {
             limit @ 1..=MAX_LIMIT => Ok(limit),

@@ -27,8 +27,6 @@ pub struct Assessed<'p, 'claims, 'a> {
     pub point: Option<&'p Point<'claims>>,
     /// The candidate that is served. A corrected value need not be one.
     pub candidate: Option<usize>,
-    /// With its spelling. `None` if it is missing, or has been removed.
-    pub value: Option<(&'p Value, &'p str)>,
     pub ruled: Option<&'p Ruled>,
     pub confidence: Confidence,
     pub flagged: bool,
@@ -72,8 +70,25 @@ pub fn served_candidate(address: Address, point: &Point, scores: &Scores) -> usi
 }
 
 impl<'p, 'claims, 'a> Assessed<'p, 'claims, 'a> {
+    /// With its spelling. `None` if it is missing, or has been removed.
+    pub fn value(&self) -> Option<(&'p Value, &'p str)> {
+        match self.ruled.map(|ruled| &ruled.ruling.word) {
+            Some(Word::Is { value, written }) => Some((value, written)),
+            Some(Word::Absent) => None,
+            Some(Word::IsNot(_)) | None => {
+                let claim = self.model.spokesman(self.point?, self.candidate?);
+                Some((&claim.value, claim.written))
+            }
+        }
+    }
+
+    /// Quicker than `value`, which has to choose among spellings.
+    pub fn has_value(&self) -> bool {
+        self.candidate.is_some() || self.value().is_some()
+    }
+
     pub fn served(&self) -> Option<Served> {
-        self.value
+        self.value()
             .map(|(value, written)| value.serve(&self.named.field, written))
     }
 
@@ -91,7 +106,6 @@ impl<'p, 'claims, 'a> Assessed<'p, 'claims, 'a> {
             model: &snapshot.field_models[field],
             point: None,
             candidate: None,
-            value: None,
             ruled: None,
             confidence: Confidence::default(),
             flagged: true,
@@ -101,34 +115,28 @@ impl<'p, 'claims, 'a> Assessed<'p, 'claims, 'a> {
     fn score(&mut self, point: &'p Point<'claims>) {
         let scores = self.model.score(point);
         let candidate = served_candidate(self.address, point, &scores);
-        let claim = self.model.spokesman(point, candidate);
         self.point = Some(point);
         self.candidate = Some(candidate);
-        self.value = Some((&claim.value, claim.written));
         self.confidence = Confidence::new(scores.confidence[candidate]);
         self.flagged = self.confidence.get() < self.named.field.threshold();
     }
 
     fn overrule(&mut self, ruled: &'p Ruled, is_contested: bool) {
         let field = &self.named.field;
-        self.value = match &ruled.ruling.word {
-            Word::Is { value, written } => Some((value, written)),
-            Word::Absent => None,
-            Word::IsNot(denied) => {
-                if self
-                    .value
-                    .is_some_and(|(value, _)| value.matches(denied, field))
-                {
-                    self.confidence = self.confidence.min(Confidence::new(DENIED));
-                    (self.ruled, self.flagged) = (Some(ruled), true);
-                }
-                return;
+        if let Word::IsNot(denied) = &ruled.ruling.word {
+            if self
+                .value()
+                .is_some_and(|(value, _)| value.matches(denied, field))
+            {
+                self.confidence = self.confidence.min(Confidence::new(DENIED));
+                (self.ruled, self.flagged) = (Some(ruled), true);
             }
-        };
+            return;
+        }
         self.candidate = self
             .point
-            .zip(self.value)
-            .and_then(|(point, (value, _))| point.candidate_for(value));
+            .zip(ruled.ruling.word.value())
+            .and_then(|(point, value)| point.candidate_for(value));
         self.confidence = Confidence::new(if is_contested {
             CONTESTED
         } else {
@@ -157,7 +165,7 @@ impl<'a> Dossier<'a> {
                     * weight
                     * (1.0 - assessed.confidence.get());
             } else if Some(field) == mobile {
-                summary.has_sound_mobile = assessed.value.is_some();
+                summary.has_sound_mobile = assessed.has_value();
             }
             visit(assessed);
         });
@@ -177,8 +185,8 @@ impl<'a> Dossier<'a> {
         self.each_value(|assessed| {
             if assessed.address == address {
                 shown = Shown {
-                    value: assessed.value.map(|(value, _)| value.clone()),
-                    written: assessed.value.map_or("", |(_, written)| written).into(),
+                    value: assessed.value().map(|(value, _)| value.clone()),
+                    written: assessed.value().map_or("", |(_, written)| written).into(),
                     served: assessed.served(),
                     confidence: assessed.confidence,
                     flagged: assessed.flagged,
@@ -219,9 +227,9 @@ impl<'a> Dossier<'a> {
             }
             let is_absent = match field {
                 PLOT_HELD_INDEX => assessed
-                    .value
+                    .value()
                     .is_none_or(|(held, _)| *held != Value::Boolean(true)),
-                _ => assessed.value.is_none() && !required.contains(&field),
+                _ => !assessed.has_value() && !required.contains(&field),
             };
             if is_absent && field == PLOT_HELD_INDEX {
                 dropped_plot = group.address.plot;

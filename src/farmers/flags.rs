@@ -44,7 +44,7 @@ impl Flagged {
                 field: assessed.named.name.clone(),
                 at: Locator::new(assessed.plot, assessed.address.term),
                 confidence: assessed.confidence,
-                missing: assessed.value.is_none(),
+                missing: !assessed.has_value(),
             }));
         });
         let (home, catalogue) = (dossier.home(), &dossier.snapshot.catalogue);

@@ -1,10 +1,12 @@
-//! Finds farmers by a number that must not appear in a URL.
+//! Finds farmers by details that must not appear in a URL.
 
 use serde::Deserialize;
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
 use super::dossier::Dossier;
+use super::names::by_name;
+use crate::auth::Area;
 use crate::error::{Error, Result};
 use crate::records::{self, Record, keys, rulings};
 use crate::snapshot::Snapshot;
@@ -14,8 +16,10 @@ use crate::vault::Vault;
 
 /// A number that more records share than this is not anyone's own.
 const MOST_RECORDS: i32 = 500;
+const CHOICES: &str =
+    "give one of: `mobile`; `aadhaar`; `source` with `record_id`; `name` with `village`";
 
-/// One of: `mobile`; `aadhaar`; `source` with `record_id`.
+/// One of: `mobile`; `aadhaar`; `source` with `record_id`; `name` with `village`.
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lookup {
@@ -23,10 +27,36 @@ pub struct Lookup {
     pub aadhaar: Option<String>,
     pub source: Option<String>,
     pub record_id: Option<String>,
+    /// In Latin or Odia script, in any common spelling.
+    pub name: Option<String>,
+    /// Its code, or its name in either script.
+    pub village: Option<String>,
 }
 
 /// The records, in order of farmer, of everyone for whom any source or correction gives the number.
 pub async fn look_up(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    vault: &Vault,
+    area: &Area,
+    lookup: &Lookup,
+) -> Result<Vec<Record>> {
+    let has_number = [
+        &lookup.mobile,
+        &lookup.aadhaar,
+        &lookup.source,
+        &lookup.record_id,
+    ]
+    .iter()
+    .any(|given| given.is_some());
+    match (&lookup.name, &lookup.village, has_number) {
+        (None, None, _) => by_number(pool, snapshot, vault, lookup).await,
+        (Some(name), Some(village), false) => by_name(pool, snapshot, area, name, village).await,
+        _ => Err(Error::invalid(CHOICES)),
+    }
+}
+
+async fn by_number(
     pool: &PgPool,
     snapshot: &Snapshot,
     vault: &Vault,
@@ -69,9 +99,7 @@ pub async fn look_up(
                 .await?;
             records::of_farmers(pool, &farmers).await
         }
-        _ => Err(Error::invalid(
-            "give one of: `mobile`; `aadhaar`; `source` with `record_id`",
-        )),
+        _ => Err(Error::invalid(CHOICES)),
     }
 }
 

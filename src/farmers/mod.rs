@@ -9,8 +9,10 @@ mod flags;
 mod golden;
 mod history;
 mod lookup;
+mod names;
 pub mod profiles;
 mod ruled;
+pub mod villages;
 
 pub use assess::{Assessed, Shown, Summary};
 pub use dossier::{Address, Dossier};

@@ -127,12 +127,14 @@ pub async fn await_refresh(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
 }
 
 /// For callers to whom an empty answer before the first run would be a wrong one.
+pub fn require_run(snapshot: &Snapshot) -> Result<()> {
+    snapshot.run.map(drop).ok_or(Error::conflict(
+        "farmers are filed by place when a run is published; start one first",
+    ))
+}
+
 pub async fn require_current(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
-    if snapshot.run.is_none() {
-        return Err(Error::conflict(
-            "farmers are filed by place when a run is published; start one first",
-        ));
-    }
+    require_run(snapshot)?;
     await_refresh(pool, snapshot).await
 }
 

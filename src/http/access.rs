@@ -9,14 +9,17 @@ use axum::http::request::Parts;
 use sqlx::PgPool;
 
 use super::app::App;
+use super::files::Upload;
 use crate::auth::{Area, Caller, Permission, may};
 use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::corrections;
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::identity;
+use crate::ingest::{Delivery, Load, LoadOptions};
 use crate::records::Record;
 use crate::snapshot::Snapshot;
+use crate::values::today;
 
 /// Proof that the caller's role has the permission `P`.
 pub struct Allowed<P> {
@@ -41,8 +44,23 @@ impl<P: Permission> FromRequestParts<Arc<App>> for Allowed<P> {
         if let Some(user) = request.headers.get("on-behalf-of") {
             caller.act_for(&String::from_utf8_lossy(user.as_bytes()))?;
         }
+        Self::check(app, caller, snapshot, request).await
+    }
+}
+
+impl<P: Permission> Allowed<P> {
+    /// Also logs a request that may change something.
+    pub async fn check(
+        app: &Arc<App>,
+        caller: Caller,
+        snapshot: Arc<Snapshot>,
+        request: &Parts,
+    ) -> Result<Self> {
         if !caller.may::<P>() {
-            return Err(Error::Forbidden("this key's role may not do this".into()));
+            return Err(Error::Forbidden(format!(
+                "the role `{}` may not do this",
+                caller.role
+            )));
         }
         if !request.method.is_safe() {
             app.audit
@@ -112,6 +130,27 @@ impl<P> Allowed<P> {
         farmers: impl IntoIterator<Item = &str>,
     ) -> Result<()> {
         self.app.audit.farmers(&self.caller, action, farmers).await
+    }
+
+    pub async fn load(
+        &self,
+        source: &str,
+        options: LoadOptions,
+        mut upload: Upload,
+    ) -> Result<Load> {
+        upload.layout.sheet.clone_from(&options.sheet);
+        let delivery = Delivery {
+            catalogue: self.snapshot.catalogue.clone(),
+            vault: self.app.registry.vault.clone(),
+            source: self.source(source)?.id,
+            layout: upload.layout.clone(),
+            options,
+            sender: self.caller.actor.clone(),
+            arrived: today(),
+        };
+        upload
+            .read(|file, _| delivery.ingest(self.pool(), file))
+            .await
     }
 
     pub fn source(&self, name: &str) -> Result<&RegisteredSource> {

@@ -58,11 +58,13 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
                 masked(&error.to_string())
             ))
         })?;
-        let parsed = serde_path_to_error::deserialize(serde_json::Value::Object(json));
-        parsed
-            .map(Self)
-            .map_err(|error| Error::invalid(masked(&error.to_string())))
+        from_json(json.into()).map(Self)
     }
+}
+
+pub fn from_json<T: DeserializeOwned>(json: serde_json::Value) -> Result<T> {
+    serde_path_to_error::deserialize(json)
+        .map_err(|error| Error::invalid(masked(&error.to_string())))
 }
 
 impl<T: Serialize> IntoResponse for Json<T> {

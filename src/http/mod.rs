@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderValue, Method, header};
+use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing};
@@ -21,15 +21,20 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 use tower_http::trace::TraceLayer;
 
+pub use access::Allowed;
 pub use app::App;
+pub use extract::{Path, Query, from_json};
+pub use files::{Download, Upload};
 pub use openapi::openapi_yaml;
+pub use problem::Problem;
 
 use crate::error::Error;
 
 /// How long a client may send nothing in the middle of a body.
 const STALL: Duration = Duration::from_secs(30);
 
-pub fn router(app: Arc<App>) -> Router {
+/// `pages` are served beside the API, under the same limits.
+pub fn router(app: Arc<App>, pages: Router<Arc<App>>) -> Router {
     let (api, _) = routes::all().split_for_parts();
     let specification = openapi_yaml();
     let serve_specification =
@@ -46,8 +51,9 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(openapi::docs())
         .fallback(async || Error::NotFound("route; see /docs"))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
-        .layer(middleware::from_fn_with_state(app.clone(), wake_worker))
         .layer(middleware::from_fn(problem::locate_survivor))
+        .merge(pages)
+        .layer(middleware::from_fn_with_state(app.clone(), wake_worker))
         .layer(RequestBodyTimeoutLayer::new(STALL))
         .layer(CatchPanicLayer::custom(|_| {
             Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()
@@ -68,7 +74,7 @@ pub fn router(app: Arc<App>) -> Router {
 async fn wake_worker(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let is_write = request.method() != Method::GET;
     let response = next.run(request).await;
-    if is_write && response.status().is_success() {
+    if is_write && response.status() < StatusCode::BAD_REQUEST {
         app.registry.announce_work();
     }
     response

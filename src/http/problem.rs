@@ -35,6 +35,7 @@ impl IntoResponse for Error {
             }
             Self::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+            Self::WrongPassword => (StatusCode::FORBIDDEN, "wrong_password"),
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
             Self::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
             Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
@@ -53,6 +54,13 @@ impl IntoResponse for Error {
         };
         problem(status, code, self.to_string())
     }
+}
+
+/// Travels with a refusal, for the console to show as a page.
+#[derive(Clone)]
+pub struct Problem {
+    pub code: &'static str,
+    pub detail: String,
 }
 
 #[derive(Clone)]
@@ -95,6 +103,10 @@ pub fn method_not_allowed() -> Response {
 
 fn problem(status: StatusCode, code: &'static str, detail: String) -> Response {
     let title = status.canonical_reason().unwrap_or_default();
+    let problem = Problem {
+        code,
+        detail: detail.clone(),
+    };
     let document = ProblemDocument {
         kind: "about:blank",
         title,
@@ -104,6 +116,7 @@ fn problem(status: StatusCode, code: &'static str, detail: String) -> Response {
     };
     let mut response =
         (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(document)).into_response();
+    response.extensions_mut().insert(problem);
     let advice = match status {
         StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
         StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {

@@ -142,6 +142,7 @@ pub(super) async fn join(
     )
     .await?;
     rulings::follow_redirects(connection, absorbed).await?;
+    rulings::reopen_unapproved(connection, survivor).await?;
     reviews::follow_merge(connection, survivor, absorbed, by).await?;
     Ok(merge)
 }

@@ -108,8 +108,8 @@ pub async fn split(
     }
     let new_farmer = new_farmer_id();
     move_records(&mut transaction, &moving, farmer, &new_farmer).await?;
-    keep_apart(&mut transaction, farmer, &new_farmer).await?;
     rulings::lapse(&mut transaction, farmer, DateTime::UNIX_EPOCH).await?;
+    keep_apart(&mut transaction, farmer, &new_farmer).await?;
     transaction.commit().await?;
     Ok(new_farmer)
 }

@@ -9,9 +9,10 @@ use sqlx::query::Query;
 use sqlx::{PgConnection, PgPool, Postgres};
 
 use super::Delivery;
+use super::first::FirstLoad;
 use super::linking::insert_linked;
-use super::loads::{self, Load, Report, Status};
-use super::rows::Checked;
+use super::loads::{self, Load, MAX_RECORDS_PER_FARMER, Report, Status, crowded_farmer};
+use super::reading::Checked;
 use super::stage::stage;
 use crate::error::{Error, Result};
 use crate::identity;
@@ -19,7 +20,6 @@ use crate::records::stale;
 
 /// A snapshot that would retire more than this share of a source is probably a partial export.
 const USUAL_RETIREMENT: f64 = 0.1;
-const MAX_RECORDS_PER_FARMER: i64 = 500;
 
 const SCRATCH_TABLES: &str = r#"
     SET LOCAL client_min_messages = warning;
@@ -31,13 +31,16 @@ const SCRATCH_TABLES: &str = r#"
     ) ON COMMIT DELETE ROWS;
 "#;
 
-pub async fn apply(pool: &PgPool, delivery: &Delivery, checked: Checked) -> Result<Load> {
+pub async fn apply(pool: &PgPool, delivery: &Delivery, mut checked: Checked) -> Result<Load> {
+    if let Some(first) = FirstLoad::begin(pool, delivery, &checked).await? {
+        return first.apply(delivery, checked).await;
+    }
+    let (spool, problems) = checked.take_rows();
     let mut transaction = pool.begin().await?;
     sqlx::raw_sql(SCRATCH_TABLES)
         .execute(&mut *transaction)
         .await?;
-    let (problems, records) =
-        stage(&mut transaction, delivery, checked.spool, checked.problems).await?;
+    let (problems, records) = stage(&mut transaction, delivery, spool, problems).await?;
 
     let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM staged WHERE given IS NULL)");
     match query.fetch_one(&mut *transaction).await? {
@@ -45,24 +48,18 @@ pub async fn apply(pool: &PgPool, delivery: &Delivery, checked: Checked) -> Resu
         false => identity::share_links(&mut transaction).await?,
     }
     let held = loads::lock_source(&mut transaction, delivery.source).await?;
-    let dated = delivery.options.as_of.or(checked.newest);
+    let dated = delivery.options.as_of.or(checked.found.newest);
     refuse_older_export(&mut transaction, delivery, dated).await?;
     compare(&mut transaction, delivery.source, dated).await?;
     if delivery.options.snapshot {
         find_retirements(&mut transaction, delivery.source, dated).await?;
     }
 
-    let source = &delivery.catalogue.sources[delivery.source as usize];
-    let mut report = Report {
-        accepted: checked.rows - problems.rejected_rows,
-        rejected: problems.rejected_rows,
-        set_aside: problems.set_aside_cells,
-        unmapped_columns: checked.columns.unwanted(),
-        missing_columns: checked.columns.missing(),
-        unknown_spellings: checked.spellings.report(&delivery.catalogue, source),
-        problem_counts: problems.counts(),
-        ..count_outcomes(&mut transaction, records).await?
-    };
+    let mut report = checked.report(
+        delivery,
+        &problems,
+        count_outcomes(&mut transaction, records).await?,
+    );
     // A rejected row may be the very record that would be retired.
     report.needs_confirming = report.retired as f64 > USUAL_RETIREMENT * held as f64
         || (report.retired > 0 && report.rejected > 0);
@@ -212,9 +209,7 @@ async fn count_outcomes(connection: &mut PgConnection, records: u64) -> Result<R
             .await?
             .is_some()
         {
-            return Err(Error::TooLarge(format!(
-                "over {MAX_RECORDS_PER_FARMER} records share a farmer id; is `farmer_id` the right column?"
-            )));
+            return Err(crowded_farmer());
         }
     }
     Ok(Report {

@@ -13,7 +13,7 @@ use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::tables::CsvWriter;
 
-const PROBLEMS_IN_ANSWER: usize = 100;
+pub(super) const MAX_RECORDS_PER_FARMER: i64 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
@@ -96,10 +96,6 @@ pub(super) async fn insert(
     report: &Report,
     problems: &[Problem],
 ) -> Result<Load> {
-    let report = Report {
-        problems: problems.iter().take(PROBLEMS_IN_ANSWER).cloned().collect(),
-        ..report.clone()
-    };
     let statement = sqlx::query_as(
         "INSERT INTO loads (source, status, created_by, dated, report, problems) VALUES ($1, $2, $3, $4, $5, $6)
          RETURNING id, (SELECT name FROM sources WHERE id = $1) AS source, status, created_at, created_by, report",
@@ -114,6 +110,23 @@ pub(super) async fn insert(
         .bind(Json(problems))
         .fetch_one(connection)
         .await?)
+}
+
+/// For a load that needed its id before its counts were known.
+pub(super) async fn complete(
+    connection: &mut PgConnection,
+    id: i32,
+    report: &Report,
+    problems: &[Problem],
+) -> Result<Load> {
+    let statement = sqlx::query("UPDATE loads SET report = $2, problems = $3 WHERE id = $1");
+    statement
+        .bind(id)
+        .bind(Json(report))
+        .bind(Json(problems))
+        .execute(&mut *connection)
+        .await?;
+    load(connection, id).await
 }
 
 pub(super) async fn record_refusal(
@@ -183,4 +196,10 @@ pub async fn problems_csv(pool: &PgPool, id: i32) -> Result<Vec<u8>> {
         csv.row(&[&row, &column.unwrap_or_default(), &reason, &value, &effect]);
     }
     Ok(csv.into_bytes())
+}
+
+pub(super) fn crowded_farmer() -> Error {
+    Error::TooLarge(format!(
+        "over {MAX_RECORDS_PER_FARMER} records share a farmer id; is `farmer_id` the right column?"
+    ))
 }

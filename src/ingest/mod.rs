@@ -4,9 +4,12 @@
 //! is stored, and applied in one transaction.
 
 mod apply;
+mod first;
+mod joining;
 mod linking;
 mod loads;
 mod problems;
+mod reading;
 mod rollback;
 mod rows;
 mod spellings;
@@ -22,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use utoipa::IntoParams;
 
-pub use loads::{Load, list_loads, load, problems_csv};
+pub use loads::{Load, Status, list_loads, load, problems_csv};
 pub use problems::{Problem, Problems};
 pub use rollback::roll_back;
 pub use spellings::{UnknownSpelling, unknown_spellings};
@@ -86,11 +89,12 @@ impl Delivery {
         if self.options.as_of.is_some_and(|as_of| as_of > self.arrived) {
             return Err(Error::invalid("`as_of` is in the future"));
         }
-        let reading = self.clone();
-        let outcome = match tokio::task::spawn_blocking(move || rows::read(&reading, file)).await? {
-            Ok(checked) => apply::apply(pool, &self, checked).await,
-            Err(error) => Err(error),
-        };
+        let delivery = self.clone();
+        let outcome =
+            match tokio::task::spawn_blocking(move || reading::read(&delivery, file)).await? {
+                Ok(checked) => apply::apply(pool, &self, checked).await,
+                Err(error) => Err(error),
+            };
         if let Err(refusal @ (Error::Invalid(_) | Error::Conflict(_) | Error::TooLarge(_))) =
             &outcome
         {

@@ -65,6 +65,22 @@ impl Problems {
         });
     }
 
+    /// `later` are those of later rows.
+    pub fn merge(&mut self, later: Self) {
+        self.rejected_rows += later.rejected_rows;
+        self.set_aside_cells += later.set_aside_cells;
+        later
+            .counts
+            .into_iter()
+            .for_each(|(kind, count)| *self.counts.entry(kind).or_default() += count);
+        self.listed.extend(
+            later
+                .listed
+                .into_iter()
+                .take(MOST_LISTED - self.listed.len()),
+        );
+    }
+
     pub fn counts(&self) -> Vec<ProblemCount> {
         let counts = self.counts.clone().into_iter();
         counts

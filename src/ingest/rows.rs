@@ -1,7 +1,6 @@
-//! Reads an upload's rows: checks each cell, seals the secrets, and packs what is mapped.
+//! Works through some of an upload's rows: checks each cell, seals the secrets, and packs what is mapped.
 
 use std::borrow::Cow;
-use std::io::Read;
 
 use chrono::{Datelike, NaiveDate};
 use indexmap::IndexMap;
@@ -9,12 +8,11 @@ use indexmap::IndexMap;
 use super::Delivery;
 use super::problems::Problems;
 use super::spellings::SpellingCounts;
-use super::spool::{Spool, SpooledRow};
+use super::spool::{EncodedRows, SpooledRow};
 use crate::catalogue::{RegisteredSource, RowView};
-use crate::error::{Error, Result};
 use crate::records::keys;
 use crate::records::packing::{self, Cell, RowHeader};
-use crate::tables::{self, Columns, Format, Row};
+use crate::tables::{Columns, Format, Row, RowBatch};
 use crate::values::text::{self, header_key, is_placeholder, tidy, unwrap_code};
 use crate::values::{Context, Kind, NotationClues, Per, Reading, Unreadable, read_date};
 use crate::vault::Sealed;
@@ -22,53 +20,69 @@ use crate::vault::Sealed;
 const LONGEST_ID: usize = 128;
 const TOTAL_LABELS: [&str; 4] = ["total", "totals", "grandtotal", "subtotal"];
 
-/// A file that was read to its end.
-pub struct Checked {
-    pub spool: Spool,
+/// What some rows show, beyond their own cells.
+#[derive(Default)]
+pub struct Findings {
     pub problems: Problems,
     pub spellings: SpellingCounts,
-    pub columns: Columns,
     pub rows: u64,
+    pub lacks_farmer_ids: bool,
     /// The newest date of any row.
     pub newest: Option<NaiveDate>,
+    /// By slot.
+    pub clues: Vec<NotationClues>,
+    pub date_clues: NotationClues,
 }
 
-pub fn read(delivery: &Delivery, file: impl Read) -> Result<Checked> {
-    let source = &delivery.catalogue.sources[delivery.source as usize];
-    let (mut columns, positions) = wanted_columns(delivery, source);
+impl Findings {
+    pub fn merge(&mut self, later: Self) {
+        self.problems.merge(later.problems);
+        self.spellings.merge(later.spellings);
+        self.rows += later.rows;
+        self.lacks_farmer_ids |= later.lacks_farmer_ids;
+        self.newest = self.newest.max(later.newest);
+        self.clues
+            .resize(later.clues.len(), NotationClues::default());
+        self.clues
+            .iter_mut()
+            .zip(later.clues)
+            .for_each(|(own, later)| own.merge(later));
+        self.date_clues.merge(later.date_clues);
+    }
+}
+
+pub fn check(
+    delivery: &Delivery,
+    positions: &Positions,
+    batch: &RowBatch,
+) -> (EncodedRows, Findings) {
     let mut reader = RowReader {
         delivery,
-        source,
-        clues: vec![NotationClues::default(); positions.slots.len()],
-        date_clues: NotationClues::default(),
+        source: &delivery.catalogue.sources[delivery.source as usize],
         positions,
         packed: Default::default(),
-        checked: Checked {
-            spool: Spool::new(),
-            problems: Problems::default(),
-            spellings: SpellingCounts::default(),
-            columns: Columns::default(),
-            rows: 0,
-            newest: None,
+        encoded: EncodedRows::default(),
+        found: Findings {
+            clues: vec![NotationClues::default(); positions.slots.len()],
+            ..Findings::default()
         },
     };
-    tables::read(file, &delivery.layout, &mut columns, |row| reader.row(&row))?;
-    reader.check_notation()?;
-    Ok(Checked {
-        columns,
-        ..reader.checked
-    })
+    batch.rows().for_each(|row| reader.row(&row));
+    (reader.encoded, reader.found)
 }
 
 /// Where each thing that a source needs is among the wanted columns.
-struct Positions {
+pub struct Positions {
     record_id: usize,
     farmer_id: Option<usize>,
     observed_at: Option<usize>,
     slots: Vec<Option<usize>>,
 }
 
-fn wanted_columns<'a>(delivery: &Delivery, source: &'a RegisteredSource) -> (Columns, Positions) {
+pub fn wanted_columns<'a>(
+    delivery: &Delivery,
+    source: &'a RegisteredSource,
+) -> (Columns, Positions) {
     let mut headers = IndexMap::new();
     let mut want = |header: &'a String| headers.insert_full(header_key(header), header).0;
     let positions = Positions {
@@ -97,26 +111,25 @@ fn wanted_columns<'a>(delivery: &Delivery, source: &'a RegisteredSource) -> (Col
 struct RowReader<'a> {
     delivery: &'a Delivery,
     source: &'a RegisteredSource,
-    positions: Positions,
-    /// By slot.
-    clues: Vec<NotationClues>,
-    date_clues: NotationClues,
+    positions: &'a Positions,
     /// The farmer's own cells and the plot's; kept between rows for their capacity.
     packed: [Vec<u8>; 2],
-    checked: Checked,
+    encoded: EncodedRows,
+    found: Findings,
 }
 
 impl RowReader<'_> {
-    fn row(&mut self, row: &Row) -> Result<()> {
-        self.checked.rows += 1;
+    fn row(&mut self, row: &Row) {
+        self.found.rows += 1;
         let Some((record_id, farmer)) = self.ids(row) else {
-            return Ok(());
+            return;
         };
+        self.found.lacks_farmer_ids |= farmer.is_none();
         let header = RowHeader {
             observed: self.observed(row),
             notation: self.delivery.notation(),
         };
-        self.checked.newest = self.checked.newest.max(header.observed);
+        self.found.newest = self.found.newest.max(header.observed);
 
         let written = self
             .positions
@@ -145,7 +158,7 @@ impl RowReader<'_> {
                 );
             }
         }
-        self.checked.spool.push(&SpooledRow {
+        self.encoded.push(&SpooledRow {
             number: row.number,
             record_id: &keys::stored_record_id(
                 self.source.mapping.has_secret_record_id,
@@ -157,12 +170,12 @@ impl RowReader<'_> {
             own_cells: &self.packed[0],
             plot_cells: &self.packed[1],
             sealed,
-        })
+        });
     }
 
     /// The row's record id and farmer id, unless it has to be rejected.
     fn ids<'r>(&mut self, row: &Row<'r>) -> Option<(Cow<'r, str>, Option<Cow<'r, str>>)> {
-        let (definition, problems) = (&self.source.definition, &mut self.checked.problems);
+        let (definition, problems) = (&self.source.definition, &mut self.found.problems);
         if let Some(fault) = row.fault {
             problems.reject(row.number, None, fault);
             return None;
@@ -189,7 +202,7 @@ impl RowReader<'_> {
     fn observed(&mut self, row: &Row) -> Option<NaiveDate> {
         let written = row.cell(self.positions.observed_at?);
         let text = Some(tidy(written)).filter(|text| !is_placeholder(text))?;
-        self.date_clues.observe(Kind::Date, &text);
+        self.found.date_clues.observe(Kind::Date, &text);
         // A day's grace allows for the sender's clock.
         let date = match read_date(
             &text,
@@ -208,7 +221,7 @@ impl RowReader<'_> {
             .as_deref()
             .unwrap_or_default();
         date.map_err(|fault| {
-            self.checked
+            self.found
                 .problems
                 .set_aside(row.number, header, fault, written)
         })
@@ -232,7 +245,7 @@ impl RowReader<'_> {
 
         for column in &mapping.columns {
             let written = row.cell(column.slot).text();
-            self.clues[column.slot].observe(column.reader.kind(), written);
+            self.found.clues[column.slot].observe(column.reader.kind(), written);
             let reading = column
                 .reader
                 .refuse_stray_aadhaar(written)
@@ -268,13 +281,13 @@ impl RowReader<'_> {
                 .columns
                 .iter()
                 .any(|column| column.slot == slot && column.reader.is_secret());
-            self.checked.problems.set_aside(
+            self.found.problems.set_aside(
                 number,
                 header,
                 fault,
                 if is_secret { "" } else { written },
             );
-            self.checked.spellings.note(slot, fault, written);
+            self.found.spellings.note(slot, fault, written);
             if is_secret || fault == Unreadable::TooLong || text::may_hold_secret(written) {
                 sealed.push(vault.seal_unreadable(written));
                 swaps.extend(
@@ -288,27 +301,6 @@ impl RowReader<'_> {
             .into_iter()
             .for_each(|(slot, cell)| cells[slot] = cell);
         sealed
-    }
-
-    fn check_notation(&self) -> Result<()> {
-        let (mapping, definition) = (&self.source.mapping, &self.source.definition);
-        let mapped = mapping.columns.iter().map(|column| {
-            (
-                &mapping.headers[column.slot],
-                self.clues[column.slot],
-                column.reader.kind(),
-                column.reader.unit(),
-            )
-        });
-        for (header, clues, kind, unit) in
-            mapped.chain([(&definition.observed_at, self.date_clues, Kind::Date, None)])
-        {
-            let header = header.as_deref().unwrap_or_default();
-            clues
-                .check(kind, unit, self.delivery.notation())
-                .map_err(|reason| Error::invalid(format!("column `{header}`: {reason}")))?;
-        }
-        Ok(())
     }
 }
 

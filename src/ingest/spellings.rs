@@ -37,9 +37,19 @@ impl SpellingCounts {
         if !matches!(fault, Unreadable::UnknownSpelling | Unreadable::NotBoolean) {
             return;
         }
-        let key = (slot, shown(written));
+        self.add((slot, shown(written)), 1);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other
+            .0
+            .into_iter()
+            .for_each(|(key, count)| self.add(key, count));
+    }
+
+    fn add(&mut self, key: (usize, String), count: u64) {
         if self.0.len() < MOST_COUNTED || self.0.contains_key(&key) {
-            *self.0.entry(key).or_default() += 1;
+            *self.0.entry(key).or_default() += count;
         }
     }
 

@@ -33,6 +33,24 @@ pub struct SpooledRow<'a> {
     pub sealed: Vec<Sealed>,
 }
 
+/// Rows encoded on one thread, for another to add to the spool.
+#[derive(Default)]
+pub struct EncodedRows {
+    bytes: Vec<u8>,
+    /// Each row's partition, and where it ends.
+    rows: Vec<(usize, usize)>,
+}
+
+impl EncodedRows {
+    pub fn push(&mut self, row: &SpooledRow) {
+        postcard::to_io(row, &mut self.bytes).expect("writing to memory cannot fail");
+        self.rows.push((
+            xxh3_64(row.record_id.as_bytes()) as usize % PARTITIONS,
+            self.bytes.len(),
+        ));
+    }
+}
+
 #[derive(Clone, Default)]
 struct Partition {
     /// The offset and length of each chunk in the overflow file.
@@ -55,10 +73,18 @@ impl Spool {
         }
     }
 
-    pub fn push(&mut self, row: &SpooledRow) -> Result<()> {
-        let partition =
-            &mut self.partitions[xxh3_64(row.record_id.as_bytes()) as usize % PARTITIONS];
-        postcard::to_io(row, &mut partition.rest).context("cannot spool a row")?;
+    pub fn extend(&mut self, encoded: &EncodedRows) -> Result<()> {
+        let mut start = 0;
+        for (partition, end) in &encoded.rows {
+            self.push(*partition, &encoded.bytes[start..*end])?;
+            start = *end;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, partition: usize, row: &[u8]) -> Result<()> {
+        let partition = &mut self.partitions[partition];
+        partition.rest.extend_from_slice(row);
         if partition.rest.len() < CHUNK_BYTES {
             return Ok(());
         }

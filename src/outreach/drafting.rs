@@ -117,7 +117,7 @@ async fn clear_old_drafts(transaction: &mut PgConnection, id: i32) -> Result<()>
                       SELECT id FROM campaigns WHERE id = $1
                           OR (released = '{}' AND drafted_at > date_trunc('month', today()::timestamp) AT TIME ZONE INTERVAL '05:30')))
          DELETE FROM notices USING expired
-         WHERE campaign = ANY (ids) OR (campaign >= (SELECT coalesce(max(id), 0) FROM campaigns WHERE id < $1) AND status = 'drafted')",
+         WHERE campaign = ANY (ids || $1) OR (campaign >= (SELECT coalesce(max(id), 0) FROM campaigns WHERE id < $1) AND status = 'drafted')",
     )
     .persistent(false)
     .bind(id)
@@ -148,7 +148,7 @@ async fn choose(
              FROM profiles WHERE flagged_fields && $2),
          spared AS (
              SELECT current_farmer(farmer) AS farmer FROM opt_outs
-             UNION ALL SELECT farmer FROM notices WHERE told_on > today() - $5),
+             UNION ALL SELECT coalesce(survivor, farmer) FROM notices LEFT JOIN redirects USING (farmer) WHERE told_on > today() - $5),
          ranked AS (
              SELECT *, sum(segments) OVER (ORDER BY urgency DESC, farmer ROWS UNBOUNDED PRECEDING) AS spent FROM doubtful
              WHERE NOT EXISTS (SELECT FROM spared WHERE spared.farmer COLLATE \"C\" = doubtful.farmer)),

@@ -58,10 +58,11 @@ impl Scribe<'_> {
         };
         let mut dossier = Dossier::new(self.snapshot, &records);
         let summary = dossier.assess(|_| {});
-        if !summary
-            .flagged_fields
-            .iter()
-            .any(|field| self.snapshot.catalogue.notified[*field as usize])
+        if self
+            .snapshot
+            .catalogue
+            .notified_among(&summary.flagged_fields)
+            .is_empty()
         {
             return Ok(Err(Fate::Dropped));
         }
@@ -92,11 +93,19 @@ impl Scribe<'_> {
         let places: Vec<String> = query.bind(mobile).fetch_all(&mut *connection).await?;
         let area = Area::of_codes(&self.snapshot.catalogue.places, &places);
         let query = sqlx::query_scalar(
-            "SELECT count(*) FROM unnest($1::text[]) AS path, notices WHERE status = 'listed' AND home >= path AND home < path || '~'",
+            "SELECT count(*) FROM unnest($1::text[]) AS path, notices
+             WHERE status = 'listed' AND home >= path AND home < path || '~'
+               AND (SELECT mobile FROM contact_for(home, 'extension_worker')) = $2
+               AND (SELECT flagged_fields && fields FROM profiles WHERE profiles.farmer = notices.farmer)",
         );
         let template = &self.settings.templates.digest;
         Ok(
-            match query.bind(area.paths()).fetch_one(connection).await? {
+            match query
+                .bind(area.paths())
+                .bind(mobile)
+                .fetch_one(connection)
+                .await?
+            {
                 0 => Err(Fate::Dropped),
                 count => Ok(self.sms(message, mobile, template, template.for_worker(count))),
             },

@@ -14,7 +14,7 @@ mod templates;
 mod visits;
 mod worklist;
 
-pub use campaigns::{Campaign, campaign, list_campaigns, notices_csv, set_paused};
+pub use campaigns::{Campaign, Status, campaign, list_campaigns, notices_csv, set_paused};
 pub use contacts::{
     Contact, ContactsReport, delete_contact, list_contacts, put_contacts, read_contacts,
 };

@@ -31,7 +31,7 @@ impl Sender {
     }
 
     async fn keep_sending(&self, mut connection: PgConnection) -> Result<()> {
-        let mut backoff = IDLE;
+        let mut backoff = Duration::ZERO;
         loop {
             outbox::fail_overdue(&mut connection).await?;
             let settings = settings(&mut connection).await?;
@@ -41,7 +41,13 @@ impl Sender {
                 continue;
             }
             let started = Instant::now();
-            let Some(batch) = self.take_batch(&mut connection, &settings).await? else {
+            // A gateway in trouble is tried with one message at a time, so that an outage uses up few.
+            let most = if backoff.is_zero() {
+                settings.messages_per_minute.div_ceil(60)
+            } else {
+                1
+            };
+            let Some(batch) = self.take_batch(&mut connection, &settings, most).await? else {
                 note_trouble(&mut connection, None).await?;
                 sleep(IDLE).await;
                 continue;
@@ -59,11 +65,12 @@ impl Sender {
         }
     }
 
-    /// A second's worth of messages, committed as sending. `None` if nothing is due.
+    /// The most urgent messages, committed as sending. `None` if nothing is due.
     async fn take_batch(
         &self,
         connection: &mut PgConnection,
         settings: &Settings,
+        most: u32,
     ) -> Result<Option<Vec<Sms>>> {
         if settings.is_quiet_now() {
             return Ok(None);
@@ -75,10 +82,7 @@ impl Sender {
             vault: &self.registry.vault,
         };
         let mut transaction = connection.begin().await?;
-        let (due, mut batch) = (
-            outbox::due(&mut transaction, settings.messages_per_minute.div_ceil(60)).await?,
-            Vec::new(),
-        );
+        let (due, mut batch) = (outbox::due(&mut transaction, most).await?, Vec::new());
         for message in &due {
             match scribe.write(&mut transaction, message).await? {
                 Ok(sms) => batch.push(sms),
@@ -96,17 +100,18 @@ impl Sender {
 
     /// Returns why the gateway took none, if so.
     async fn send(&self, connection: &mut PgConnection, batch: &[Sms]) -> Result<Option<String>> {
-        let mut trouble = None;
-        for (sms, outcome) in batch
-            .iter()
-            .zip(join_all(batch.iter().map(|sms| self.gateway.send(sms))).await)
-        {
-            outbox::record(connection, sms.id, &outcome).await?;
-            if let Outcome::GatewayDown(reason) = outcome {
-                trouble = Some(reason);
-            }
+        let outcomes = join_all(batch.iter().map(|sms| self.gateway.send(sms))).await;
+        for (sms, outcome) in batch.iter().zip(&outcomes) {
+            outbox::record(connection, sms.id, outcome).await?;
         }
-        Ok(trouble)
+        let trouble = |outcome: Outcome| match outcome {
+            Outcome::Accepted | Outcome::Undeliverable => None,
+            Outcome::GatewayDown(reason) => Some(reason),
+            Outcome::TryLater | Outcome::Unknown => {
+                Some("the gateway is failing, or its answers make no sense".into())
+            }
+        };
+        Ok(outcomes.into_iter().map(trouble).min().flatten())
     }
 }
 

@@ -9,15 +9,17 @@ pub struct Visit {
     pub farmer: String,
     /// The change in their profile's confidence; `None` while the correction waits for approval.
     pub gain: Option<f64>,
+    /// Whether nothing that notices cover is still flagged.
+    pub is_settled: bool,
 }
 
-/// Closes the farmer's open notices, and credits the latest one that reached them.
+/// Drops the farmer's unsent notices, and credits the latest one that reached them.
 pub async fn note_visit(connection: &mut PgConnection, visit: &Visit) -> Result<()> {
-    close_notices(connection, &visit.farmer).await?;
+    close_notices(connection, &visit.farmer, visit.is_settled).await?;
     sqlx::query(
         "UPDATE notices SET gain = coalesce(gain, 0) + $2 WHERE $2 IS NOT NULL AND farmer = $1 AND campaign = (
-             SELECT max(campaign) FILTER (WHERE told_on IS NOT NULL) FROM notices
-             WHERE campaign = ANY (all_campaigns()) AND farmer = $1)",
+             SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1 AND told_on IS NOT NULL
+             ORDER BY campaign DESC LIMIT 1 FOR UPDATE SKIP LOCKED)",
     )
     .bind(&visit.farmer)
     .bind(visit.gain)
@@ -26,15 +28,19 @@ pub async fn note_visit(connection: &mut PgConnection, visit: &Visit) -> Result<
     Ok(())
 }
 
-async fn close_notices(connection: &mut PgConnection, farmer: &str) -> Result<()> {
+async fn close_notices(
+    connection: &mut PgConnection,
+    farmer: &str,
+    listed_too: bool,
+) -> Result<()> {
     // A draft or a release can hold the rows for minutes. Sending and worklists look at the farmer afresh anyway.
     sqlx::query(
         "UPDATE notices SET status = CASE status WHEN 'listed' THEN 'cleared' ELSE 'skipped' END
          WHERE farmer = $1 AND campaign = ANY (ARRAY (
              SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1
-                AND status IN ('drafted', 'queued', 'listed') FOR UPDATE SKIP LOCKED))",
+                AND (status IN ('drafted', 'queued') OR status = 'listed' AND $2) FOR UPDATE SKIP LOCKED))",
     )
-    .bind(farmer)
+    .bind(farmer).bind(listed_too)
     .execute(connection)
     .await?;
     Ok(())
@@ -58,7 +64,7 @@ pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &st
             .bind(by)
             .execute(&mut *transaction)
             .await?;
-        close_notices(&mut transaction, farmer).await?;
+        close_notices(&mut transaction, farmer, true).await?;
     } else {
         let statement = "DELETE FROM opt_outs WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";
         sqlx::query(statement)

@@ -66,8 +66,9 @@ pub async fn worklist(
     let errand = |listed: Listed| {
         let records = records::belonging_to(&records, &listed.position.farmer)?;
         let mut dossier = Dossier::visible(snapshot, records, area).ok()?;
-        let mut flagged = dossier.assess(|_| {}).flagged_fields;
-        flagged.retain(|field| snapshot.catalogue.notified[*field as usize]);
+        let flagged = snapshot
+            .catalogue
+            .notified_among(&dossier.assess(|_| {}).flagged_fields);
         let record = GoldenRecord::of(dossier);
         (!flagged.is_empty()).then(|| Errand {
             name: record.text("name"),

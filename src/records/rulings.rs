@@ -78,6 +78,26 @@ pub async fn lock(transaction: &mut PgConnection) -> Result<()> {
     Ok(())
 }
 
+/// For a request, which must not hold its connection for as long as a bulk job holds the lock.
+pub async fn lock_or_give_up(transaction: &mut PgConnection) -> Result<()> {
+    sqlx::query("SET LOCAL lock_timeout = '3s'")
+        .execute(&mut *transaction)
+        .await?;
+    lock(transaction).await
+}
+
+/// A confirmation that changed nothing for one farmer could change the account of the two together.
+pub async fn reopen_unapproved(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
+    sqlx::query(
+        "UPDATE corrections SET status = 'pending'
+         WHERE farmer = $1 AND guarded AND status = 'applied' AND reverts IS NULL AND decided_by IS NULL",
+    )
+    .bind(farmer)
+    .execute(transaction)
+    .await?;
+    Ok(())
+}
+
 /// After a merge or its undoing, gives each of a farmer's corrections to the person it was made for.
 pub async fn follow_redirects(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
     lock(transaction).await?;
@@ -97,7 +117,7 @@ pub async fn lapse(
 ) -> Result<()> {
     lock(transaction).await?;
     sqlx::query(
-        "UPDATE corrections SET status = 'lapsed', reason = 'the record turned out to be of two people'
+        "UPDATE corrections SET status = 'lapsed', decided_at = now(), reason = 'the record turned out to be of two people'
          WHERE farmer = $1 AND made_at >= $2 AND status IN ('pending', 'applied')",
     )
     .bind(farmer)

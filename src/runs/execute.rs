@@ -102,7 +102,7 @@ pub async fn execute(
     .bind(json_text(&totals.histograms)?)
     .execute(&mut *publishing)
     .await?;
-    rebuild::swap(&mut publishing, &marks).await?;
+    rebuild::swap(&mut publishing, &totals, &marks).await?;
     pass::request(&mut *publishing).await?;
     publishing.commit().await?;
     tracing::info!(run = run.id, farmers = totals.farmers, ?fitting, in_all = ?started.elapsed(), "published");

@@ -11,9 +11,10 @@ mod thresholds;
 mod worker;
 
 pub use lineage::{delete_lineage, list_lineage, put_lineage};
+pub use report::Report;
 pub use schedule::Schedule;
 pub use store::{
-    Run, SourceTrust, Status, baseline_model, list_runs, request_republish, request_run, run,
+    Run, SourceTrust, Status, baseline, list_runs, request_republish, request_run, run,
     trust_across_runs,
 };
 pub use thresholds::{Outlook, threshold_outlook};

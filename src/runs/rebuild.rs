@@ -11,6 +11,7 @@ use crate::db::CopyRows;
 use crate::error::Result;
 use crate::farmers::Dossier;
 use crate::farmers::profiles::Profile;
+use crate::farmers::villages::{Agreement, Villages};
 use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 
@@ -25,6 +26,7 @@ pub struct Totals {
     /// By position in the catalogue. Missing values are in neither.
     pub histograms: Vec<Histogram>,
     pub flagged_values: Vec<u64>,
+    pub villages: Villages,
 }
 
 impl Totals {
@@ -41,6 +43,7 @@ impl Totals {
         self.flagged_farmers += other.flagged_farmers;
         self.claims += other.claims;
         self.profiles.merge(&other.profiles);
+        self.villages.merge(other.villages);
         self.histograms
             .iter_mut()
             .zip(&other.histograms)
@@ -100,7 +103,12 @@ pub async fn build(
 }
 
 /// Within a transaction, makes the new table the published one, and clears the marks that it covers.
-pub async fn swap(transaction: &mut PgConnection, covered_marks: &[i64]) -> Result<()> {
+pub async fn swap(
+    transaction: &mut PgConnection,
+    totals: &Totals,
+    covered_marks: &[i64],
+) -> Result<()> {
+    totals.villages.store(transaction).await?;
     sqlx::query("DELETE FROM stale_profiles WHERE id = ANY($1)")
         .bind(covered_marks)
         .execute(&mut *transaction)
@@ -148,8 +156,10 @@ fn summarise<'a>(
     totals: &mut Totals,
 ) -> Profile<'a> {
     let mut dossier = Dossier::new(snapshot, records);
+    let mut agreement = Agreement::default();
     let summary = dossier.assess(|assessed| {
-        if assessed.value.is_some() {
+        agreement.observe(assessed);
+        if assessed.has_value() {
             let field = usize::from(assessed.address.field);
             totals.claims += assessed.point.map_or(0, |point| point.voices.len() as u64);
             totals.histograms[field].add(assessed.confidence);
@@ -159,5 +169,7 @@ fn summarise<'a>(
     totals.farmers += 1;
     totals.flagged_farmers += u64::from(summary.needs_attention());
     totals.profiles.add(summary.confidence);
-    Profile::new(&mut dossier, summary)
+    let profile = Profile::new(&mut dossier, summary);
+    totals.villages.add(&profile, &agreement);
+    profile
 }

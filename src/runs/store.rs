@@ -11,7 +11,8 @@ use utoipa::ToSchema;
 use super::report::Report;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::truth::{Method, Model};
+use crate::snapshot::Snapshot;
+use crate::truth::Method;
 
 const MAX_QUEUED: i64 = 20;
 
@@ -120,13 +121,16 @@ async fn enqueue(
     }
 }
 
-/// Plain TruthFinder, as it was fitted beside a published run's own model.
-pub async fn baseline_model(db: impl PgExecutor<'_>, run: i64) -> Result<Model> {
+/// The same catalogue under plain TruthFinder, as it was fitted beside the published model.
+pub async fn baseline(db: impl PgExecutor<'_>, snapshot: &Snapshot) -> Result<Snapshot> {
+    let run = snapshot.run.ok_or(Error::conflict(
+        "a survey checks a published run; start one first",
+    ))?;
     let Json(model) = sqlx::query_scalar("SELECT baseline FROM runs WHERE id = $1")
         .bind(run)
         .fetch_one(db)
         .await?;
-    Ok(model)
+    Ok(snapshot.with_model(Some(run), model))
 }
 
 #[derive(Serialize, ToSchema)]

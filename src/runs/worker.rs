@@ -108,10 +108,11 @@ impl Worker {
             snapshot,
             marks,
         } = Frozen::now(&self.registry.pool, &*self.registry.snapshot().await?).await?;
-        rebuild::build(&mut transaction, connection, Arc::new(snapshot), |_| {}).await?;
+        let totals =
+            rebuild::build(&mut transaction, connection, Arc::new(snapshot), |_| {}).await?;
         transaction.commit().await?;
         let mut swapping = connection.begin().await?;
-        rebuild::swap(&mut swapping, &marks).await?;
+        rebuild::swap(&mut swapping, &totals, &marks).await?;
         Ok(swapping.commit().await?)
     }
 

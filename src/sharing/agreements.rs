@@ -59,6 +59,15 @@ pub struct Agreement {
     pub terms: Terms,
 }
 
+impl Notice {
+    pub fn text(&self, language: Language) -> &str {
+        match language {
+            Language::English => &self.en.0,
+            Language::Odia => &self.or.0,
+        }
+    }
+}
+
 impl Terms {
     fn check(&self, catalogue: &Catalogue) -> Result<()> {
         for name in &self.fields {

@@ -7,7 +7,7 @@ use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::tables::Prose;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 pub enum Standing {

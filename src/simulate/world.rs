@@ -10,14 +10,15 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 use super::facts::Fact;
 use super::geography::Geography;
 use super::names::{MEN, MIDDLE, PLACE_STARTS, SURNAMES, Spellings, WOMEN};
-use super::sources::{self, SimulatedSource};
+use super::sources::{self, SimulatedSource, Style};
 use crate::catalogue::{NamedField, standard};
-use crate::values::{Kind, Level, verhoeff_check_digit};
+use crate::values::{Kind, Level, Per, verhoeff_check_digit};
 
 pub type Dice = Pcg64Mcg;
 
 /// The simulated world stands still on this day, so that a seed always gives the same files.
 pub const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 3, 31).unwrap();
+const FIRST_ID: usize = 10_000_000;
 const SIBLING_SHARE: f64 = 0.15;
 
 /// A count's or an amount's typical size, and the share of farmers for whom it is zero.
@@ -106,7 +107,7 @@ impl World {
     }
 
     pub fn farmer_id(&self, farmer: usize) -> CompactString {
-        format_compact!("KO{}", 10_000_000 + farmer)
+        format_compact!("KO{}", FIRST_ID + farmer)
     }
 
     /// Siblings share a household, and with it their father, surname, village and phone.
@@ -143,6 +144,25 @@ impl World {
             format_compact!("{khata}/{}", khata % 7 + 1),
             format_compact!("{number}"),
         ]
+    }
+
+    /// The truth about one of a farmer's own fields, as they would say it.
+    pub fn true_text(&self, farmer_id: &str, field: &str) -> Option<String> {
+        let farmer = farmer_id
+            .strip_prefix("KO")?
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(FIRST_ID)
+            .filter(|farmer| *farmer < self.farmers)?;
+        let index = self
+            .fields
+            .iter()
+            .position(|named| named.name == field && named.field.per == Per::Farmer)?;
+        Some(
+            self.truth(Subject::farmer(farmer), index)
+                .write(&self.fields[index].field, &Style::PLAIN)
+                .into(),
+        )
     }
 
     pub fn truth(&self, subject: Subject, field: usize) -> Fact {

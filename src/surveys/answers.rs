@@ -54,6 +54,8 @@ struct Reply {
 pub struct ReturnedSheet {
     pub survey: i64,
     pub caller: Caller,
+    /// Set when the sheet is of one call.
+    pub farmer: Option<String>,
     pub snapshot: Arc<Snapshot>,
     pub vault: Arc<Vault>,
 }
@@ -74,11 +76,13 @@ impl ReturnedSheet {
             .ok_or(Error::NotFound("survey"))?;
         let query = sqlx::query_as(
             "SELECT farmer, field, value FROM survey_farmers JOIN survey_questions USING (survey, farmer)
-             WHERE survey = $1 AND home ^@ ANY ($2)",
+             WHERE survey = $1 AND home ^@ ANY ($2) AND ($3::text IS NULL OR farmer = $3)",
         );
         let asked: Vec<(String, String, Json<Value>)> = query
+            .persistent(false)
             .bind(survey)
             .bind(area.paths())
+            .bind(&self.farmer)
             .fetch_all(pool)
             .await?;
 
@@ -111,7 +115,11 @@ async fn store(
     sealed: &[Sealed],
 ) -> Result<()> {
     let mut transaction = pool.begin().await?;
-    vault::store(&mut transaction, sealed).await?;
+    // Later surveys leave out the questions that this one answers, so their reports change too.
+    sqlx::query("UPDATE surveys SET report = NULL WHERE id >= $1")
+        .bind(sheet.survey)
+        .execute(&mut *transaction)
+        .await?;
     let answered: Vec<rulings::Answered> = sqlx::query_as(
         "WITH changed AS (
              UPDATE survey_questions AS question SET outcome = reply.outcome, true_value = reply.true_value, answered_on = $7
@@ -140,6 +148,7 @@ async fn store(
         &answered,
     )
     .await?;
+    vault::store(&mut transaction, sealed).await?;
     Ok(transaction.commit().await?)
 }
 

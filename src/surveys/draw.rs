@@ -248,7 +248,7 @@ impl Sheet<'_> {
         let (mut name, mut mobile) = (String::new(), String::new());
         let mut under_baseline = Dossier::new(self.baseline, records);
         Dossier::new(self.snapshot, records).assess(|assessed| {
-            let (Some((value, _)), Some(served)) = (assessed.value, assessed.served()) else {
+            let (Some((value, _)), Some(served)) = (assessed.value(), assessed.served()) else {
                 return;
             };
             let field = assessed.named.name.as_str();

@@ -6,16 +6,16 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use serde::Serialize;
-use sqlx::PgPool;
+use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
+use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use super::statistics::{Figures, Observation};
 use crate::error::{Error, Result};
 use crate::truth::Method;
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct SurveyReport {
     pub survey: i64,
     pub run: i64,
@@ -25,7 +25,7 @@ pub struct SurveyReport {
     pub fields: BTreeMap<String, Judgement>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Judgement {
     pub answers: usize,
     /// The confidences that were published when the survey was drawn.
@@ -55,7 +55,7 @@ struct Answered {
 }
 
 /// Those who answered also stand for those of their stratum who were not reached.
-async fn answered(pool: &PgPool, survey: i64) -> Result<Vec<Answered>> {
+async fn answered(db: impl PgExecutor<'_>, survey: i64) -> Result<Vec<Answered>> {
     let query = sqlx::query_as(
         "SELECT farmer, field, weight, confidence, baseline_confidence, outcome = 'right' AS is_right FROM (
              SELECT farmer, field, confidence, baseline_confidence, outcome,
@@ -70,19 +70,36 @@ async fn answered(pool: &PgPool, survey: i64) -> Result<Vec<Answered>> {
                AND farmer IN (SELECT farmer FROM survey_farmers WHERE survey = $1))
          ORDER BY field, farmer",
     );
-    Ok(query.persistent(false).bind(survey).fetch_all(pool).await?)
+    Ok(query.persistent(false).bind(survey).fetch_all(db).await?)
+}
+
+/// Over all fields, in the newest survey that has answers.
+pub async fn latest_figures(pool: &PgPool) -> Result<Option<Figures>> {
+    for survey in sqlx::query_scalar("SELECT id FROM surveys ORDER BY id DESC LIMIT 5")
+        .fetch_all(pool)
+        .await?
+    {
+        if let Some(overall) = report(pool, survey).await?.overall {
+            return Ok(Some(overall.published));
+        }
+    }
+    Ok(None)
 }
 
 pub async fn report(pool: &PgPool, survey: i64) -> Result<SurveyReport> {
+    let mut transaction = pool.begin().await?;
     let query = sqlx::query_as(
-        "SELECT run, method FROM surveys JOIN runs ON runs.id = run WHERE surveys.id = $1",
+        "SELECT run, method, surveys.report FROM surveys JOIN runs ON runs.id = run WHERE surveys.id = $1 FOR NO KEY UPDATE OF surveys",
     );
-    let (run, Json(model)) = query
+    let (run, Json(model), kept) = query
         .bind(survey)
-        .fetch_optional(pool)
+        .fetch_optional(&mut *transaction)
         .await?
         .ok_or(Error::NotFound("survey"))?;
-    let answers = answered(pool, survey).await?;
+    if let Some(Json(report)) = kept {
+        return Ok(report);
+    }
+    let answers = answered(&mut *transaction, survey).await?;
     let judging = tokio::task::spawn_blocking(move || {
         let by_field = answers.chunk_by(|a, b| a.field == b.field);
         let fields = by_field
@@ -96,7 +113,14 @@ pub async fn report(pool: &PgPool, survey: i64) -> Result<SurveyReport> {
             fields,
         }
     });
-    Ok(judging.await?)
+    let report = judging.await?;
+    sqlx::query("UPDATE surveys SET report = $2 WHERE id = $1")
+        .bind(survey)
+        .bind(Json(&report))
+        .execute(&mut *transaction)
+        .await?;
+    transaction.commit().await?;
+    Ok(report)
 }
 
 fn judge(answers: &[Answered]) -> Option<Judgement> {

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 const BINS: usize = 10;
@@ -20,7 +20,7 @@ pub struct Observation {
     pub is_right: bool,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Figures {
     /// The share of values that were right. This and all below are weighted to stand for the whole registry.
     pub accuracy: f64,
@@ -39,7 +39,7 @@ pub struct Figures {
     pub curve: Vec<CurvePoint>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct CurvePoint {
     pub confidence: f64,
     pub accuracy: f64,

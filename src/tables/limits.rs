@@ -96,3 +96,26 @@ pub fn too_many_columns() -> TableError {
         "the table is over the limit of {MAX_COLUMNS} columns"
     ))
 }
+
+/// For a file that is read whole.
+pub fn read_bytes(input: impl Read, most_bytes: u64) -> Result<Vec<u8>, TableError> {
+    let mut bytes = Vec::new();
+    input.take(most_bytes + 1).read_to_end(&mut bytes)?;
+    match bytes.len() as u64 > most_bytes {
+        true => Err(TableError::TooLarge(format!(
+            "the file is over the limit of {} MiB",
+            most_bytes >> 20
+        ))),
+        false => Ok(bytes),
+    }
+}
+
+/// UTF-8, or whatever a byte-order mark says.
+pub fn read_text(input: impl Read, most_bytes: u64) -> Result<String, TableError> {
+    match encoding_rs::UTF_8.decode(&read_bytes(input, most_bytes)?) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(TableError::Malformed(
+            "the file is not UTF-8 text; save it as UTF-8".into(),
+        )),
+    }
+}

@@ -1,5 +1,6 @@
 //! Tables as people save them: CSV, JSON, NDJSON and xlsx in, and spreadsheet-safe CSV out.
 
+mod batch;
 mod columns;
 mod delimited;
 mod grid;
@@ -15,8 +16,9 @@ use std::path::Path;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+pub use batch::RowBatch;
 pub use columns::{Columns, Row, RowFault};
-pub use limits::MAX_FILE_BYTES;
+pub use limits::{MAX_FILE_BYTES, read_bytes, read_text};
 pub use typed::{Prose, Written};
 pub use writer::{CsvWriter, OrBlank, unescape_formula};
 
@@ -38,7 +40,7 @@ impl Format {
     pub fn of_path(path: &Path) -> Self {
         let name = path.to_string_lossy().to_lowercase();
         match name.trim_end_matches(".gz").rsplit('.').next() {
-            Some("json" | "ndjson" | "jsonl") => Self::Json,
+            Some("json" | "ndjson" | "jsonl" | "geojson") => Self::Json,
             Some("xlsx" | "xlsm") => Self::Xlsx,
             _ => Self::Csv,
         }
@@ -54,7 +56,8 @@ impl Format {
             "application/json"
             | "application/x-ndjson"
             | "application/ndjson"
-            | "application/jsonl" => Some(Self::Json),
+            | "application/jsonl"
+            | "application/geo+json" => Some(Self::Json),
             XLSX_MEDIA_TYPE => Some(Self::Xlsx),
             _ => None,
         }

@@ -81,6 +81,13 @@ impl NotationClues {
         }
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.usual += other.usual;
+        self.unusual += other.unusual;
+        self.ambiguous += other.ambiguous;
+        self.like_thousands += other.like_thousands;
+    }
+
     /// Says so if the column contradicts `notation`, and its ambiguous cells would be misread.
     pub fn check(&self, kind: Kind, unit: Option<&str>, notation: Notation) -> Result<(), String> {
         // Land records do give areas to three places, but nobody gives money or counts so.

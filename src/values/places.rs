@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::name::fold_name;
 use super::text::{header_key, is_placeholder, tidy, unwrap_code};
 use super::unreadable::Unreadable;
 
@@ -34,6 +35,8 @@ pub struct Places {
     paths: Vec<String>,
     by_code: HashMap<CompactString, usize>,
     by_name: HashMap<CompactString, Vec<usize>>,
+    /// Villages only.
+    by_sound: HashMap<CompactString, Vec<usize>>,
 }
 
 impl Places {
@@ -50,6 +53,13 @@ impl Places {
             directory.paths.push(path);
             directory.by_code.insert(place.code.as_str().into(), index);
             for name in std::iter::once(&place.name).chain(&place.local_name) {
+                if place.level == Level::Village {
+                    directory
+                        .by_sound
+                        .entry(sound_of(name))
+                        .or_default()
+                        .push(index);
+                }
                 let namesakes = directory.by_name.entry(header_key(name)).or_default();
                 if namesakes.last() != Some(&index) {
                     namesakes.push(index);
@@ -118,6 +128,20 @@ impl Places {
         }
     }
 
+    /// The paths of the village with this code, or of those whose names sound like this in either script.
+    pub fn villages_like(&self, written: &str) -> Vec<&str> {
+        let coded = self
+            .by_code
+            .get(unwrap_code(&tidy(written)))
+            .filter(|index| self.places[**index].level == Level::Village);
+        let named = self.by_sound.get(&sound_of(written)).into_iter().flatten();
+        coded
+            .into_iter()
+            .chain(named)
+            .map(|index| self.paths[*index].as_str())
+            .collect()
+    }
+
     fn lies_in(&self, index: usize, parent: &str) -> bool {
         if is_placeholder(parent) {
             return true;
@@ -127,4 +151,11 @@ impl Places {
             .chain(self.by_code.get(unwrap_code(parent)))
             .any(|outer| *outer != index && self.paths[index].starts_with(&self.paths[*outer]))
     }
+}
+
+/// Place names gain and lose their inherent vowels and spaces between the scripts.
+fn sound_of(name: &str) -> CompactString {
+    let mut sound = fold_name(&tidy(name));
+    sound.retain(|letter| !matches!(letter, ' ' | 'a'));
+    sound
 }

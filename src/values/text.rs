@@ -160,3 +160,18 @@ pub fn masked(written: &str) -> Cow<'_, str> {
         Cow::Borrowed(written)
     }
 }
+
+/// Hides any run of digits long enough to be an account number, but for its last four.
+pub fn without_long_numbers(text: &str) -> String {
+    let letters: Vec<char> = text.chars().collect();
+    let hide = |run: &[char]| match run.len().checked_sub(4) {
+        Some(hidden @ 5..) if run[0].is_numeric() => {
+            [&vec!['X'; hidden][..], &run[hidden..]].concat()
+        }
+        _ => run.to_vec(),
+    };
+    letters
+        .chunk_by(|a, b| a.is_numeric() == b.is_numeric())
+        .flat_map(hide)
+        .collect()
+}

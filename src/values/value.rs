@@ -25,7 +25,7 @@ pub enum Value {
 }
 
 /// A value as callers see it.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(untagged)]
 pub enum Served {
     Boolean(bool),

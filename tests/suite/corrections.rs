@@ -449,3 +449,25 @@ fn corrections_move_trust_as_far_as_their_share_of_the_values_warrants() {
     );
     assert_eq!(service.value("F196", "note"), "right 196");
 }
+
+#[test]
+fn a_merge_does_not_let_one_person_confirm_an_account_onto_another_farmer() {
+    let service = disputed();
+    service.load(
+        "kalia",
+        json!({"id": "F2", "farmer": "F2", "account": "999888777666"}),
+    );
+    let confirmation = json!({"field": "account", "value": "999888777666", "evidence": "passbook 999888777666 seen"});
+    let confirmed = service
+        .post("/v1/farmers/F2/corrections", confirmation)
+        .ok();
+    assert_eq!(
+        [&confirmed["status"], &confirmed["evidence"]],
+        ["applied", "passbook XXXXXXXX7666 seen"]
+    );
+    service
+        .post("/v1/merges", json!({"survivor": "F1", "absorbed": "F2"}))
+        .ok();
+    assert_eq!(service.value("F1", "account"), "XXXXXXXX2333");
+    assert_eq!(each(&service.get(F1).ok(), "status"), ["pending"]);
+}

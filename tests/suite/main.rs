@@ -3,6 +3,7 @@
 mod access;
 mod catalogue;
 mod commands;
+mod console;
 mod copying;
 mod corrections;
 mod cycles;

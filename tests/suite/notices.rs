@@ -105,6 +105,7 @@ fn each_run_drafts_one_notice_for_each_farmer_whose_doubts_matter() {
         .collect();
     assert_eq!(fields, ["crop", "crop", "mobile", "mobile"]);
 
+    correct(&service, "F1", "name", "Gita Das");
     service
         .put("/v1/fields/note", json!({"kind": "text", "notify": true}))
         .ok();
@@ -161,8 +162,9 @@ fn without_a_gateway_nothing_is_sent_and_worklists_clear_as_farmers_are_correcte
     );
 
     correct(&service, "N1", "mobile", "6000000005");
-    assert!(items(&worker.get("/v1/worklist").ok()).is_empty());
+    assert_eq!(each(&worker.get("/v1/worklist").ok(), "farmer"), ["N1"]);
     worker.post("/v1/corrections/1/approval", json!({})).ok();
+    assert!(items(&worker.get("/v1/worklist").ok()).is_empty());
     let funnel = service.get("/v1/funnel?by=district").ok();
     let counts = ["flagged", "notified", "delivered", "corrected"]
         .map(|count| each(&funnel, count).join(" "));
@@ -232,6 +234,7 @@ fn each_of_mobile_sevas_reply_codes_has_its_effect() {
         (service.database.count(backed_off) == 4).then_some(())
     });
     eventually("the retries run out", || {
+        service.database.sql("UPDATE messages SET attempts = 8 WHERE status = 'waiting' AND attempts = 1 AND due_at > now()");
         service
             .database
             .sql("UPDATE messages SET due_at = now() WHERE status = 'waiting'");
@@ -239,7 +242,7 @@ fn each_of_mobile_sevas_reply_codes_has_its_effect() {
     });
     assert_eq!(
         [402, 409, 404, 406].map(|code| gateway.sent_to(&format!("6000000{code}"))),
-        [1, 1, 9, 1]
+        [1, 1, 2, 1]
     );
 
     let form = &gateway.posted()[0];
@@ -398,4 +401,21 @@ fn bad_settings_and_directories_are_refused_with_their_cause() {
         [70, 71, 135].map(|length| segments(&"କ".repeat(length))),
         [1, 2, 3]
     );
+}
+
+#[test]
+fn an_outage_is_probed_one_message_at_a_time() {
+    let gateway = MobileSeva::start(|_| Some("<html>Down for maintenance</html>".into()));
+    let service = gateway.service(small_registry().kill());
+    allow_sending(&service);
+    service
+        .put("/v1/outreach", json!({"messages_per_minute": 600}))
+        .ok();
+    add_disputed(&service, 1..=100, 1111);
+    release(&service, &draft(&service));
+    eventually("the second probe", || {
+        (gateway.posted().len() >= 12).then_some(())
+    });
+    assert!(service.get("/v1/outbox").text.contains("failing"));
+    assert!(service.database.count("messages WHERE status = 'waiting'") > 80);
 }

@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -100,41 +99,13 @@ fn unknown_routes_and_malformed_requests_get_problem_documents() {
 
 #[test]
 fn the_reference_page_renders_without_the_internet() {
-    let (service, profile) = (Service::start(), tempfile::tempdir().unwrap());
-    let render = |browser| {
-        let mut command = Command::new(browser);
-        command.args([
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-        ]);
-        command.args([
-            "--disable-component-update",
-            "--disable-sync",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]);
-        // Chromium will not start as root with its sandbox on.
-        command.args(
-            nix::unistd::Uid::effective()
-                .is_root()
-                .then_some("--no-sandbox"),
-        );
-        command.arg(format!("--user-data-dir={}", profile.path().display()));
-        command
-            .args([
-                "--virtual-time-budget=20000",
-                "--dump-dom",
-                &format!("{}/docs", service.url),
-            ])
-            .output()
-            .ok()
-    };
-    let page = ["chromium", "chromium-browser"]
-        .into_iter()
-        .find_map(render)
-        .expect("Chromium is not installed")
-        .stdout;
-    assert!(String::from_utf8_lossy(&page).contains("Show a farmer's golden record"));
+    let service = Service::start();
+    let browser = Browser::at(&service.url);
+    browser.open("/docs");
+    eventually("the reference shows", || {
+        browser
+            .text()
+            .contains("Show a farmer's golden record")
+            .then_some(())
+    });
 }

@@ -67,7 +67,7 @@ async fn list_records(
         .map(Json)
 }
 
-/// Find farmers by mobile number, Aadhaar number or a source's record id
+/// Find farmers by mobile number, Aadhaar number, a source's record id, or name and village
 ///
 /// Lists everyone for whom any source gives the number, since families share phones.
 #[utoipa::path(
@@ -82,6 +82,7 @@ async fn look_up(
         access.pool(),
         &access.snapshot,
         &access.app.registry.vault,
+        &access.area(),
         &lookup,
     )
     .await?;

@@ -92,9 +92,7 @@ async fn put_field(
 async fn install_default_catalogue(
     access: Allowed<may::Administer>,
 ) -> Result<Json<Page<ListedField>>> {
-    let mut fields = standard::fields();
-    fields.retain(|named| access.catalogue().field_index(&named.name).is_none());
-    catalogue::put_fields(access.pool(), access.catalogue(), &fields).await?;
+    let fields = standard::install(access.pool(), access.catalogue()).await?;
     Ok(Json(Page::whole(fields.iter().map(listed).collect())))
 }
 

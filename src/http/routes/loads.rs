@@ -1,6 +1,5 @@
 use super::prelude::*;
 use crate::ingest::{self, Load, LoadOptions};
-use crate::values::today;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -29,22 +28,9 @@ async fn load_records(
     access: Allowed<may::LoadRecords>,
     Path(name): Path<String>,
     Query(options): Query<LoadOptions>,
-    mut upload: Upload,
+    upload: Upload,
 ) -> Result<Json<Load>> {
-    upload.layout.sheet.clone_from(&options.sheet);
-    let delivery = ingest::Delivery {
-        catalogue: access.snapshot.catalogue.clone(),
-        vault: access.app.registry.vault.clone(),
-        source: access.source(&name)?.id,
-        layout: upload.layout.clone(),
-        options,
-        sender: access.caller.actor.clone(),
-        arrived: today(),
-    };
-    upload
-        .read(|file, _| delivery.ingest(access.pool(), file))
-        .await
-        .map(Json)
+    access.load(&name, options, upload).await.map(Json)
 }
 
 /// List a source's loads, newest first

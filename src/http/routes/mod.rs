@@ -20,6 +20,7 @@ mod settings;
 mod shared;
 mod sources;
 mod surveys;
+mod users;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub fn all() -> Routes {
     let subjects = [
         health::routes(),
         keys::routes(),
+        users::routes(),
         settings::routes(),
         places::routes(),
         fields::routes(),

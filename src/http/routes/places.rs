@@ -1,9 +1,12 @@
 use super::prelude::*;
+use crate::catalogue::boundaries::{self, BoundariesReport};
 use crate::catalogue::{self, PlacesReport};
 use crate::values::Place;
 
 pub fn routes() -> Routes {
-    Routes::default().routes(routes!(load_places, list_places))
+    Routes::default()
+        .routes(routes!(load_places, list_places))
+        .routes(routes!(load_boundaries))
 }
 
 /// Add or update places
@@ -53,4 +56,31 @@ async fn list_places(
         items: page.items.into_iter().cloned().collect(),
         next: page.next,
     }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Naming {
+    /// The property that holds each feature's place code or name; by default, the one that fits most.
+    property: Option<String>,
+}
+
+/// Add or update the boundaries that maps show
+///
+/// Takes a GeoJSON feature collection of up to 64 MiB, in longitude and latitude.
+#[utoipa::path(
+    post, path = "/v1/boundaries", tag = "Catalogue", params(Naming),
+    request_body(content = Object, content_type = "application/geo+json"),
+    responses((status = 200, body = BoundariesReport))
+)]
+async fn load_boundaries(
+    access: Allowed<may::Administer>,
+    Query(naming): Query<Naming>,
+    upload: Upload,
+) -> Result<Json<BoundariesReport>> {
+    let places = access.catalogue().places.clone();
+    let drawn = upload
+        .read_blocking(move |file, _| boundaries::read(&places, file, naming.property.as_deref()))
+        .await?;
+    boundaries::put(access.pool(), drawn).await.map(Json)
 }

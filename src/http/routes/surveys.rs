@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use super::prelude::*;
 use crate::runs;
 use crate::surveys::{self, AnswersReport, NewSurvey, Survey, SurveyReport};
@@ -22,13 +20,7 @@ async fn draw_survey(
     access: Allowed<may::Administer>,
     Json(new): Json<NewSurvey>,
 ) -> Result<Created<Survey>> {
-    let run = access.snapshot.run.ok_or(Error::conflict(
-        "a survey checks a published run; start one first",
-    ))?;
-    let baseline = access.snapshot.with_model(
-        Some(run),
-        Arc::new(runs::baseline_model(access.pool(), run).await?),
-    );
+    let baseline = runs::baseline(access.pool(), &access.snapshot).await?;
     surveys::draw(
         access.pool(),
         &access.snapshot,
@@ -97,6 +89,7 @@ async fn record_answers(
     let sheet = surveys::ReturnedSheet {
         survey: id,
         caller: access.caller.clone(),
+        farmer: None,
         snapshot: access.snapshot.clone(),
         vault: access.app.registry.vault.clone(),
     };

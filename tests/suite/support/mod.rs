@@ -1,10 +1,12 @@
 //! A real service on real Postgres, and a small registry to put in it.
 
+mod browser;
 mod client;
 mod fixtures;
 mod gateways;
 mod process;
 
+pub use browser::{Browser, PASSWORD};
 pub use client::{Caller, Reply};
 pub use fixtures::*;
 pub use gateways::*;

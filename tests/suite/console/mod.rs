@@ -1,0 +1,5 @@
+//! The console, in a real browser.
+
+mod accounts;
+mod every_page;
+mod tasks;
