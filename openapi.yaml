@@ -3,8 +3,8 @@ info:
   title: Pramana
   description: Golden records for farmers, with the probability that each value is true.
   license:
-    name: Apache-2.0
-    identifier: Apache-2.0
+    name: Apache-2.0 AND OFL-1.1
+    identifier: Apache-2.0 AND OFL-1.1
   version: 0.1.0
 paths:
   /health/live:
@@ -38,6 +38,25 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+      security: []
+  /metrics:
+    get:
+      tags:
+      - Health
+      summary: Metrics, for Prometheus
+      operationId: show_metrics
+      responses:
+        '200':
+          content:
+            text/plain:
+              schema:
+                type: string
         default:
           description: What went wrong
           content:
@@ -83,6 +102,15 @@ paths:
       - Partners
       summary: Record a data-sharing agreement
       operationId: create_agreement
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -251,6 +279,25 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/audit/verification:
+    get:
+      tags:
+      - Audit
+      summary: Check that the audit log has not been altered
+      description: It reads the whole log.
+      operationId: verify_audit
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Verification'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/boundaries:
     post:
       tags:
@@ -265,6 +312,14 @@ paths:
         required: false
         schema:
           type: string
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/geo+json:
@@ -322,6 +377,15 @@ paths:
       summary: Rebuild the published run's draft campaign
       description: Once any of it has been released, it is returned as it is.
       operationId: draft_campaign
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -403,6 +467,14 @@ paths:
         schema:
           type: integer
           format: int32
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -453,6 +525,14 @@ paths:
         schema:
           type: integer
           format: int32
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -478,6 +558,15 @@ paths:
       summary: Install the default catalogue
       description: Adds each default field that is not yet defined, and lists those that it added.
       operationId: install_default_catalogue
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -496,6 +585,15 @@ paths:
       - Consent
       summary: Record up to 5,000 consents, all or none
       operationId: grant_consents
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -606,6 +704,15 @@ paths:
         Takes a table with the columns `role`, `place`, `name` and optionally `mobile`. It replaces the
         earlier entries for each role and place that it names.
       operationId: load_contacts
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           text/csv:
@@ -699,6 +806,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -732,6 +847,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -772,6 +895,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1092,6 +1223,14 @@ paths:
         required: true
         schema:
           type: string
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1168,6 +1307,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1396,6 +1543,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1439,6 +1594,14 @@ paths:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1493,6 +1656,14 @@ paths:
         required: true
         schema:
           type: string
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1752,6 +1923,15 @@ paths:
       summary: Make an API key
       description: The answer is the only time that the key is shown.
       operationId: create_key
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1804,6 +1984,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -1982,6 +2170,14 @@ paths:
         schema:
           type: integer
           format: int32
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -2086,6 +2282,15 @@ paths:
       - Linking
       summary: Merge two farmers
       operationId: merge_farmers
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -2129,6 +2334,24 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/offices:
+    get:
+      tags:
+      - Reports
+      summary: List each office's latest tone beside its data's confidence, the most adverse first
+      operationId: list_offices
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Office'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/outbox:
     get:
       tags:
@@ -2141,6 +2364,63 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/OutboxStatus'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/outcomes/{name}/plan:
+    put:
+      tags:
+      - Villages
+      summary: Say which columns of a table of villages predict an outcome
+      description: A changed plan needs its table sent again.
+      operationId: put_village_plan
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RankingPlan'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RankingPlan'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/outcomes/{name}/villages:
+    put:
+      tags:
+      - Villages
+      summary: Replace an outcome's table of villages
+      operationId: load_village_table
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '204': {}
         default:
           description: What went wrong
           content:
@@ -2227,6 +2507,15 @@ paths:
       - Partners
       summary: Record a partner's application
       operationId: create_partner
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -2258,6 +2547,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -2283,6 +2580,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -2308,6 +2613,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -2367,6 +2680,15 @@ paths:
         Takes a table with the columns `code`, `level`, `name`, `parent` and optionally `local_name`,
         or a file of the Local Government Directory.
       operationId: load_places
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           text/csv:
@@ -2379,6 +2701,257 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PlacesReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/rankings:
+    get:
+      tags:
+      - Villages
+      summary: List rankings, newest first
+      operationId: list_rankings
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Ranking'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Villages
+      summary: Ask where some visits will find the most
+      description: It is queued; poll it until its status is `published` or `failed`.
+      operationId: request_ranking
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRanking'
+        required: true
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/rankings/{id}:
+    get:
+      tags:
+      - Villages
+      summary: Show a ranking's villages, its backtest, and what has been found since
+      operationId: get_ranking
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/rankings/{id}/villages.csv:
+    get:
+      tags:
+      - Villages
+      summary: Download a ranking's villages
+      operationId: download_itinerary
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/reports:
+    get:
+      tags:
+      - Reports
+      summary: List reports, newest first
+      operationId: list_reports
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_InspectionReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Reports
+      summary: Upload an inspection or audit report, and score its tone
+      description: Takes UTF-8 text, docx or a PDF that holds text, of up to 32 MiB.
+      operationId: add_report
+      parameters:
+      - name: office
+        in: query
+        description: The office that was inspected.
+        required: true
+        schema:
+          type: string
+      - name: place
+        in: query
+        description: The code of the place that it serves, or stands in.
+        required: true
+        schema:
+          type: string
+      - name: date
+        in: query
+        required: true
+        schema:
+          type: string
+          format: date
+      - name: source
+        in: query
+        description: 'For a source department: its source.'
+        required: false
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
+      requestBody:
+        content:
+          text/plain:
+            schema:
+              type: string
+        required: true
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InspectionReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/reports/{id}:
+    get:
+      tags:
+      - Reports
+      summary: Show a report, sentence by sentence, with the expressions in each
+      operationId: get_report
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScoredReport'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Reports
+      summary: Delete a report
+      operationId: delete_report
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        '204': {}
         default:
           description: What went wrong
           content:
@@ -2431,6 +3004,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -2488,6 +3069,15 @@ paths:
       summary: Start a run
       description: It is queued; poll it until its status is `published` or `failed`.
       operationId: request_run
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -2546,6 +3136,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '202':
           content:
@@ -3010,6 +3608,14 @@ paths:
         required: false
         schema:
           type: string
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -3164,6 +3770,15 @@ paths:
       - Surveys
       summary: Draw a phone survey, stratified by district and confidence
       operationId: draw_survey
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -3223,6 +3838,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           text/csv:
@@ -3285,6 +3908,165 @@ paths:
             text/csv:
               schema:
                 type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/tone:
+    get:
+      tags:
+      - Reports
+      summary: Show the classifier's accuracy beside the list's, and the expressions that mislead most
+      operationId: get_assessment
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ToneAssessment'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/tone/expressions:
+    get:
+      tags:
+      - Reports
+      summary: Download the list of expressions
+      operationId: download_expressions
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    put:
+      tags:
+      - Reports
+      summary: Replace the list of expressions
+      description: Takes a table with the columns `expression` and `weight`. Every report is then scored again.
+      operationId: put_expressions
+      requestBody:
+        content:
+          text/csv:
+            schema:
+              type: string
+        required: true
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    delete:
+      tags:
+      - Reports
+      summary: Go back to the shipped list of expressions
+      operationId: restore_expressions
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/tone/labels:
+    put:
+      tags:
+      - Reports
+      summary: Label sentences, by id
+      description: The classifier is then trained again.
+      operationId: put_labels
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties:
+                $ref: '#/components/schemas/ToneLabel'
+              propertyNames:
+                type: string
+        required: true
+      responses:
+        '204': {}
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+  /v1/tone/sentences:
+    get:
+      tags:
+      - Reports
+      summary: List the drawn sentences that have no label yet
+      operationId: list_sentences
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: 100 by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SentenceToLabel'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
+    post:
+      tags:
+      - Reports
+      summary: Draw a random sample of sentences to label
+      operationId: draw_sentences
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SentenceDraw'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SentenceDraw'
         default:
           description: What went wrong
           content:
@@ -3367,6 +4149,15 @@ paths:
       summary: Make an account for the console
       description: The answer is the only time that its first password is shown.
       operationId: create_user
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -3419,6 +4210,14 @@ paths:
         schema:
           type: integer
           format: int64
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       responses:
         '200':
           content:
@@ -3431,12 +4230,54 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/ProblemDocument'
+  /v1/visits:
+    post:
+      tags:
+      - Villages
+      summary: Record what a visit found
+      operationId: record_visit
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/VillageVisit'
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VillageVisit'
+        default:
+          description: What went wrong
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/ProblemDocument'
   /v1/withdrawals:
     post:
       tags:
       - Consent
       summary: Withdraw up to 5,000 consents, all or none
       operationId: withdraw_consents
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Repeating a request under the same key, within a week, gives the first answer without its secret.
+        required: false
+        schema:
+          type: string
+          maxLength: 255
+          minLength: 1
       requestBody:
         content:
           application/json:
@@ -4736,12 +5577,37 @@ components:
       properties:
         status:
           type: string
+    InspectionReport:
+      type: object
+      required:
+      - id
+      - office
+      - place
+      - date
+      - tone
+      properties:
+        date:
+          type: string
+          format: date
+        id:
+          type: integer
+          format: int64
+        office:
+          type: string
+        place:
+          type: string
+        source:
+          type:
+          - string
+          - 'null'
+        tone:
+          type: number
+          format: double
+          description: 'The mean of its sentences'' scores: from -1, adverse, to 1.'
     IssuedKey:
       allOf:
       - $ref: '#/components/schemas/Key'
       - type: object
-        required:
-        - key
         properties:
           key:
             type: string
@@ -4750,12 +5616,33 @@ components:
       allOf:
       - $ref: '#/components/schemas/User'
       - type: object
-        required:
-        - password
         properties:
           password:
             type: string
             description: Shown only this once, and good only for choosing another.
+    Itinerary:
+      type: object
+      required:
+      - stops
+      - expected
+      - expected_by_size
+      - expected_at_random
+      properties:
+        expected:
+          type: number
+          format: double
+          description: 'By the model: what these visits should find, and what as many would in the largest villages or at random.'
+        expected_at_random:
+          type: number
+          format: double
+        expected_by_size:
+          type: number
+          format: double
+        stops:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stop'
+          description: The best first, and those drawn by lot last.
     Judgement:
       type: object
       required:
@@ -4842,6 +5729,14 @@ components:
           - string
           - 'null'
       additionalProperties: false
+    Learner:
+      type: string
+      description: A way to predict a rate. To add one, write its `predict` in a file of its own, and list it here.
+      enum:
+      - regional
+      - linear
+      - binomial
+      - boosted
     Level:
       type: string
       enum:
@@ -5145,6 +6040,22 @@ components:
       - truthfinder
       - truthfinder-2007
       - truthfinder-plus
+    Misleading:
+      type: object
+      required:
+      - expression
+      - sentences
+      - wrong
+      properties:
+        expression:
+          type: string
+        sentences:
+          type: integer
+          description: The labelled sentences that hold it, and those of them whose label it went against.
+          minimum: 0
+        wrong:
+          type: integer
+          minimum: 0
     NewCorrection:
       type: object
       description: Give one of `value`, `confirm` and `remove`.
@@ -5286,6 +6197,30 @@ components:
           $ref: '#/components/schemas/Written'
           description: Its code, or a name that only one village has.
       additionalProperties: false
+    NewRanking:
+      type: object
+      required:
+      - visits
+      properties:
+        outcome:
+          type: string
+          description: '`wrong_records` by default.'
+        place:
+          type:
+          - string
+          - 'null'
+          description: Only villages in the place with this code; by default, the caller's whole area.
+        random_share:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'The share of the visits to draw by lot: 0.1 by default.'
+        visits:
+          type: integer
+          maximum: 10000
+          minimum: 1
+      additionalProperties: false
     NewRun:
       type: object
       properties:
@@ -5360,6 +6295,18 @@ components:
         or:
           $ref: '#/components/schemas/Prose'
       additionalProperties: false
+    Office:
+      allOf:
+      - $ref: '#/components/schemas/InspectionReport'
+        description: Its latest report.
+      - type: object
+        properties:
+          confidence:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The mean confidence of its place's farmers or, for a source department, its mean trust.
     OutboxStatus:
       type: object
       required:
@@ -5972,6 +6919,46 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_InspectionReport:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - office
+            - place
+            - date
+            - tone
+            properties:
+              date:
+                type: string
+                format: date
+              id:
+                type: integer
+                format: int64
+              office:
+                type: string
+              place:
+                type: string
+              source:
+                type:
+                - string
+                - 'null'
+              tone:
+                type: number
+                format: double
+                description: 'The mean of its sentences'' scores: from -1, adverse, to 1.'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Key:
       type: object
       required:
@@ -6202,6 +7189,31 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
+    Page_Office:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/InspectionReport'
+              description: Its latest report.
+            - type: object
+              properties:
+                confidence:
+                  type:
+                  - number
+                  - 'null'
+                  format: double
+                  description: The mean confidence of its place's farmers or, for a source department, its mean trust.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
     Page_Partner:
       type: object
       required:
@@ -6268,6 +7280,51 @@ components:
                 - string
                 - 'null'
                 description: The code of the place that holds this one.
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_Ranking:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - request
+            - status
+            - created_at
+            - found
+            properties:
+              created_at:
+                type: string
+                format: date-time
+              error:
+                type:
+                - string
+                - 'null'
+              found:
+                type: object
+                description: 'What visits have found since, by village: the count, and among how many if not all.'
+              id:
+                type: integer
+                format: int64
+              request:
+                $ref: '#/components/schemas/NewRanking'
+              result:
+                oneOf:
+                - $ref: '#/components/schemas/Ranked'
+                  description: Lists leave it out.
+                - type: 'null'
+              status:
+                type: string
+                description: '`queued`, `published` or `failed`.'
         next:
           type:
           - string
@@ -6430,6 +7487,30 @@ components:
                 format: date-time
               status:
                 $ref: '#/components/schemas/RunStatus'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+    Page_SentenceToLabel:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - text
+            properties:
+              id:
+                type: integer
+                format: int64
+              text:
+                type: string
         next:
           type:
           - string
@@ -6817,6 +7898,36 @@ components:
         evidence:
           $ref: '#/components/schemas/Prose'
       additionalProperties: false
+    Prediction:
+      type: object
+      required:
+      - size
+      - predicted
+      - low
+      - high
+      - themes
+      properties:
+        high:
+          type: number
+          format: double
+        low:
+          type: number
+          format: double
+          description: Eight in ten held-out villages of this size fell between these.
+        predicted:
+          type: number
+          format: double
+        size:
+          type: number
+          format: double
+        themes:
+          type: object
+          description: What each kept theme, on its own, adds to the count that size alone predicts.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
     Problem:
       type: object
       required:
@@ -6884,6 +7995,117 @@ components:
     Prose:
       type: string
       description: Free text of up to 8,000 bytes, not blank. An Aadhaar number in it is hidden before it is stored.
+    Ranked:
+      allOf:
+      - $ref: '#/components/schemas/Itinerary'
+      - type: object
+        required:
+        - report
+        properties:
+          report:
+            $ref: '#/components/schemas/RankingReport'
+    Ranking:
+      type: object
+      required:
+      - id
+      - request
+      - status
+      - created_at
+      - found
+      properties:
+        created_at:
+          type: string
+          format: date-time
+        error:
+          type:
+          - string
+          - 'null'
+        found:
+          type: object
+          description: 'What visits have found since, by village: the count, and among how many if not all.'
+        id:
+          type: integer
+          format: int64
+        request:
+          $ref: '#/components/schemas/NewRanking'
+        result:
+          oneOf:
+          - $ref: '#/components/schemas/Ranked'
+            description: Lists leave it out.
+          - type: 'null'
+        status:
+          type: string
+          description: '`queued`, `published` or `failed`.'
+    RankingPlan:
+      type: object
+      description: Names a table's columns. Those that it does not name are never read, since they may give the outcome away.
+      required:
+      - id
+      - region
+      - size
+      - outcome
+      - themes
+      properties:
+        extra:
+          type: array
+          items:
+            type: string
+          description: Covariates that no child sees.
+        id:
+          type: string
+        learners:
+          type: array
+          items:
+            $ref: '#/components/schemas/Learner'
+          description: The children to try for each theme; by default, all.
+        outcome:
+          type: string
+          description: A count, blank where it is not known.
+        region:
+          type: string
+          description: Whole regions are held out to test the models.
+        size:
+          type: string
+          description: What the outcome is a share of, such as households.
+        themes:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: string
+          propertyNames:
+            type: string
+      additionalProperties: false
+    RankingReport:
+      type: object
+      required:
+      - beats_size
+      - holds_out_regions
+      - error
+      - models
+      - themes
+      - shift
+      properties:
+        beats_size:
+          type: boolean
+          description: If false, nothing did steadily better than size alone, and size alone is used.
+        error:
+          type: number
+          format: double
+          description: The root mean squared error of what is used, on held-out regions.
+        holds_out_regions:
+          type: boolean
+          description: If false, the outcome is known in only one region, so the errors flatter predictions for others.
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Trial'
+        shift:
+          $ref: '#/components/schemas/Shift'
+        themes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ThemeTrial'
     RecordKey:
       type: object
       required:
@@ -7158,6 +8380,17 @@ components:
       - running
       - published
       - failed
+    ScoredReport:
+      allOf:
+      - $ref: '#/components/schemas/InspectionReport'
+      - type: object
+        required:
+        - sentences
+        properties:
+          sentences:
+            type: array
+            items:
+              $ref: '#/components/schemas/ToneSentence'
     Search:
       type: object
       properties:
@@ -7186,6 +8419,27 @@ components:
       - kharif
       - rabi
       - summer
+    SentenceDraw:
+      type: object
+      required:
+      - sentences
+      properties:
+        sentences:
+          type: integer
+          description: How many to draw, up to 2,000; in the answer, how many of them were new.
+          minimum: 0
+      additionalProperties: false
+    SentenceToLabel:
+      type: object
+      required:
+      - id
+      - text
+      properties:
+        id:
+          type: integer
+          format: int64
+        text:
+          type: string
     Served:
       oneOf:
       - type: boolean
@@ -7202,6 +8456,11 @@ components:
       type: object
       description: Choices that hold for the whole registry.
       properties:
+        audit_retention_days:
+          type: integer
+          format: int32
+          description: 'How long the audit log is kept: at least 365.'
+          default: 1095
         guntha_per_acre:
           type: number
           format: double
@@ -7289,6 +8548,20 @@ components:
           $ref: '#/components/schemas/Confidence'
         value:
           $ref: '#/components/schemas/Served'
+    Shift:
+      type: object
+      required:
+      - separation
+      - effective_share
+      properties:
+        effective_share:
+          type: number
+          format: double
+          description: The share of the known villages that they are worth, once weighted to resemble the targets.
+        separation:
+          type: number
+          format: double
+          description: 'How well the covariates tell a target from a known village: 0.5 not at all, and 1 always.'
     Shown:
       type: object
       description: What the farmer was told.
@@ -7393,6 +8666,19 @@ components:
         written:
           type: string
           description: As the source wrote it. Aadhaar and account numbers are masked.
+    Stop:
+      allOf:
+      - $ref: '#/components/schemas/Prediction'
+      - type: object
+        required:
+        - village
+        - by_lot
+        properties:
+          by_lot:
+            type: boolean
+            description: Drawn by lot, so that later data is not only of villages that the model liked.
+          village:
+            type: string
     Suggestion:
       type: object
       required:
@@ -7577,6 +8863,23 @@ components:
         valid_until:
           $ref: '#/components/schemas/Deadline'
       additionalProperties: false
+    ThemeTrial:
+      type: object
+      required:
+      - theme
+      - learner
+      - error
+      - kept
+      properties:
+        error:
+          type: number
+          format: double
+        kept:
+          type: boolean
+        learner:
+          $ref: '#/components/schemas/Learner'
+        theme:
+          type: string
     ThresholdPreview:
       type: object
       required:
@@ -7594,6 +8897,86 @@ components:
         threshold:
           type: number
           format: double
+    ToneAssessment:
+      type: object
+      required:
+      - labelled
+      - uses_classifier
+      - misleading
+      properties:
+        classifier_accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Cross-validated. Null under 30 sentences.
+        labelled:
+          type: integer
+          minimum: 0
+        list_accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+        misleading:
+          type: array
+          items:
+            $ref: '#/components/schemas/Misleading'
+          description: The worst first.
+        uses_classifier:
+          type: boolean
+          description: Only when it is the more accurate.
+    ToneContext:
+      type: string
+      enum:
+      - plain
+      - negated
+      - voided
+    ToneHit:
+      type: object
+      required:
+      - span
+      - expression
+      - context
+      - weight
+      properties:
+        context:
+          $ref: '#/components/schemas/ToneContext'
+        expression:
+          type: string
+        span:
+          type: object
+          description: In bytes from the start of its sentence.
+        weight:
+          type: number
+          format: double
+          description: After the context.
+    ToneLabel:
+      type: string
+      enum:
+      - negative
+      - neutral
+      - positive
+    ToneSentence:
+      type: object
+      required:
+      - text
+      - label
+      - score
+      - hits
+      properties:
+        hits:
+          type: array
+          items:
+            $ref: '#/components/schemas/ToneHit'
+        label:
+          $ref: '#/components/schemas/ToneLabel'
+        score:
+          type: number
+          format: double
+          description: From -1, adverse, to 1.
+        text:
+          type: string
     Total:
       allOf:
       - $ref: '#/components/schemas/Term'
@@ -7615,6 +8998,22 @@ components:
             format: double
           value:
             type: string
+    Trial:
+      type: object
+      required:
+      - model
+      - error
+      - share
+      properties:
+        error:
+          type: number
+          format: double
+        model:
+          type: string
+        share:
+          type: number
+          format: double
+          description: In the blend.
     UnknownSpelling:
       type: object
       description: A spelling to add to the field's `values`, or to the column's `codes`.
@@ -7680,6 +9079,56 @@ components:
       enum:
       - declared
       - dismissed
+    Verification:
+      type: object
+      required:
+      - intact
+      - entries
+      - last_seal
+      properties:
+        entries:
+          type: integer
+          format: int64
+          description: How many entries were found sound, and the time of the first.
+          minimum: 0
+        fault:
+          type:
+          - string
+          - 'null'
+          description: The first thing found wrong.
+        intact:
+          type: boolean
+        last_seal:
+          type: integer
+          format: int64
+          description: Keep this elsewhere. If it is ever lower, the end of the log has been cut off.
+        since:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    VillageVisit:
+      type: object
+      required:
+      - outcome
+      - village
+      - found
+      properties:
+        checked:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: How many were looked at; by default, the whole village.
+        found:
+          type: number
+          format: double
+        outcome:
+          type: string
+        village:
+          type: string
+          description: Its code.
+      additionalProperties: false
     Withdrawals:
       type: object
       required:

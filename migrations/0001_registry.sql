@@ -151,7 +151,8 @@ CREATE TABLE api_keys (
 
 CREATE TABLE audit (
     id     bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
-    at     timestamptz NOT NULL DEFAULT now(),
+    seal   bigint NOT NULL,
+    at     timestamptz NOT NULL,
     actor  text NOT NULL,
     action text NOT NULL,
     farmer text COLLATE "C",
@@ -159,6 +160,24 @@ CREATE TABLE audit (
 );
 CREATE INDEX ON audit (farmer, id) WHERE farmer IS NOT NULL;
 CREATE INDEX ON audit (id) WHERE action = 'download';
+CREATE INDEX ON audit (seal);
+
+CREATE TABLE audit_seals (
+    number    bigint PRIMARY KEY,
+    at        timestamptz NOT NULL,
+    digest    bytea NOT NULL,
+    signature bytea NOT NULL
+);
+
+-- Requests that came with an Idempotency-Key. The status is NULL until one is answered.
+CREATE TABLE attempts (
+    key     bytea PRIMARY KEY,
+    request bytea NOT NULL,
+    at      timestamptz NOT NULL DEFAULT now(),
+    status  smallint,
+    answer  json
+);
+CREATE INDEX ON attempts (at);
 
 CREATE TABLE surveys (
     id         bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,

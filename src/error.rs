@@ -29,6 +29,9 @@ pub enum Error {
     UnsupportedFormat(String),
     #[error("{0}")]
     TooMany(String),
+    /// Nothing was done.
+    #[error("{0}")]
+    Busy(&'static str),
     #[error("{0}")]
     Unavailable(String),
     #[error(transparent)]
@@ -67,12 +70,13 @@ impl From<sqlx::Error> for Error {
         let unavailable = |reason: &str| Self::Unavailable(format!("{reason}; try again shortly"));
         match (&error, code.as_deref()) {
             (sqlx::Error::PoolTimedOut, _) => unavailable("the database is busy or out of reach"),
-            (sqlx::Error::Io(_) | sqlx::Error::PoolClosed, _)
+            (sqlx::Error::Io(_) | sqlx::Error::PoolClosed | sqlx::Error::WorkerCrashed, _)
             | (_, Some("57P01" | "57P02" | "57P03")) => unavailable("the database is out of reach"),
             (_, Some("53100")) => unavailable("the database's disk is full"),
             (_, Some("40001" | "40P01" | "55P03")) => {
-                unavailable("another request is changing the same data")
+                Self::Busy("another request is changing the same data; try again shortly")
             }
+            (_, Some("22003" | "22008")) => Self::invalid("a number or a date is out of range"),
             (_, Some("22021" | "22P05")) => Self::invalid("text cannot hold a NUL character"),
             // Only the message: Postgres's detail can quote a row.
             _ => Self::Internal(anyhow::anyhow!("{error}")),

@@ -7,6 +7,7 @@ use sqlx::{PgConnection, PgPool};
 use tokio::sync::{Mutex, Notify};
 use tokio_util::sync::CancellationToken;
 
+use crate::db::Lock;
 use crate::error::Result;
 use crate::snapshot::Snapshot;
 use crate::vault::{SecretKey, Vault};
@@ -78,7 +79,7 @@ impl Registry {
 
     /// Runs a background task on whichever replica holds `lock`, until the service stops. The task gets
     /// the connection that holds the lock, so nothing that it writes there can outlast its lead.
-    pub async fn lead<Task>(&self, lock: i64, task: impl Fn(PgConnection) -> Task)
+    pub async fn lead<Task>(&self, lock: Lock, task: impl Fn(PgConnection) -> Task)
     where
         Task: Future<Output = Result<()>>,
     {
@@ -93,13 +94,9 @@ impl Registry {
         self.stopping.run_until_cancelled(keep_leading).await;
     }
 
-    async fn await_lead(&self, lock: i64) -> Result<PgConnection> {
+    async fn await_lead(&self, lock: Lock) -> Result<PgConnection> {
         let mut connection = self.pool.acquire().await?.detach();
-        while !sqlx::query_scalar("SELECT pg_try_advisory_lock($1)")
-            .bind(lock)
-            .fetch_one(&mut connection)
-            .await?
-        {
+        while !lock.try_hold(&mut connection).await? {
             tokio::time::sleep(LEAD_POLL).await;
         }
         Ok(connection)

@@ -34,6 +34,40 @@ impl FromStr for SecretKey {
     }
 }
 
+impl SecretKey {
+    fn wrap(&self, data_key: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let nonce: [u8; NONCE_BYTES] = rand::random();
+        let ciphertext = ChaCha20Poly1305::new(self.0.expose_secret().into())
+            .encrypt(&nonce.into(), data_key)?;
+        Ok([&nonce[..], &ciphertext].concat())
+    }
+
+    fn unwrap(&self, wrapped: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let (nonce, ciphertext) = wrapped
+            .split_first_chunk::<NONCE_BYTES>()
+            .context("the stored data key is damaged")?;
+        let data_key =
+            ChaCha20Poly1305::new(self.0.expose_secret().into()).decrypt(nonce.into(), ciphertext);
+        data_key.map_err(|_| anyhow!("the secret key is not the one that protects this database; set PRAMANA_SECRET_KEY to the original"))
+    }
+}
+
+/// Puts the data key under a new secret key. Doing so again changes nothing.
+pub async fn rewrap(pool: &PgPool, old: &SecretKey, new: &SecretKey) -> anyhow::Result<()> {
+    let mut transaction = pool.begin().await?;
+    let wrapped: Option<Vec<u8>> = sqlx::query_scalar("SELECT wrapped_key FROM state FOR UPDATE")
+        .fetch_one(&mut *transaction)
+        .await?;
+    let wrapped =
+        wrapped.context("this database has never been served, so it has no key to change")?;
+    let data_key = new.unwrap(&wrapped).or_else(|_| old.unwrap(&wrapped))?;
+    sqlx::query("UPDATE state SET wrapped_key = $1")
+        .bind(new.wrap(&data_key)?)
+        .execute(&mut *transaction)
+        .await?;
+    Ok(transaction.commit().await?)
+}
+
 /// 256 random bits, as 64 hex digits.
 pub fn random_secret() -> String {
     hex::encode(rand::random::<[u8; 32]>())
@@ -54,21 +88,14 @@ pub struct Vault {
 impl Vault {
     /// Makes the data key if the database has none, and fails if `secret` does not open it.
     pub async fn open(pool: &PgPool, secret: &SecretKey) -> anyhow::Result<Self> {
-        let wrapper = ChaCha20Poly1305::new(secret.0.expose_secret().into());
-        let nonce: [u8; NONCE_BYTES] = rand::random();
-        let fresh_key = wrapper.encrypt(&nonce.into(), rand::random::<[u8; 64]>().as_slice())?;
-        let wrapped: Vec<u8> = sqlx::query_scalar(
+        let statement = sqlx::query_scalar(
             "UPDATE state SET wrapped_key = coalesce(wrapped_key, $1) RETURNING wrapped_key",
-        )
-        .bind([&nonce[..], &fresh_key].concat())
-        .fetch_one(pool)
-        .await?;
-        let (nonce, ciphertext) = wrapped
-            .split_first_chunk::<NONCE_BYTES>()
-            .context("the stored data key is damaged")?;
-        let data_key = wrapper.decrypt(nonce.into(), ciphertext).map_err(|_| {
-            anyhow!("the secret key is not the one that protects this database; set PRAMANA_SECRET_KEY to the original")
-        })?;
+        );
+        let wrapped: Vec<u8> = statement
+            .bind(secret.wrap(&rand::random::<[u8; 64]>())?)
+            .fetch_one(pool)
+            .await?;
+        let data_key = secret.unwrap(&wrapped)?;
         let (hashing_key, encryption_key) = data_key.split_at(32);
         Ok(Self {
             hasher: Hmac::new_from_slice(hashing_key)?,

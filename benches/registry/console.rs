@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::everyday::Example;
 use crate::service::{Service, median_ms};
 
-const PAGES: &str = "overview farmers worklist approvals search surveys surveys/1 surveys/1/calls duplicates trust sources \
+const PAGES: &str = "overview farmers worklist approvals search surveys surveys/1 surveys/1/calls duplicates villages reports trust sources \
                      sources/kalia sources/kalia/mapping runs thresholds thresholds/mobile campaigns campaigns/settings partners keys users audit";
 
 struct Session<'a> {

@@ -77,19 +77,13 @@ impl Floors {
         self.sql("postgres", "CHECKPOINT").map(drop)
     }
 
-    /// A step that is under way can put the position back, so this checks that it has not.
+    /// Waits a moment, for a step that is under way.
     pub fn stop_linking(&self) -> Result<()> {
-        while self
-            .sql("postgres", "SELECT pass_farmer IS NULL FROM linking")?
-            .trim()
-            != "t"
-        {
-            self.sql(
-                "postgres",
-                "UPDATE linking SET pass_home = NULL, pass_farmer = NULL",
-            )?;
-            std::thread::sleep(std::time::Duration::from_secs(3));
-        }
+        self.sql(
+            "postgres",
+            "UPDATE linking SET pass_home = NULL, pass_farmer = NULL",
+        )?;
+        std::thread::sleep(std::time::Duration::from_secs(3));
         Ok(())
     }
 
@@ -131,7 +125,7 @@ impl Floors {
 
     /// The whole of the service's database, but for the log of the benchmark's own reads.
     pub fn registry_bytes(&self) -> Result<f64> {
-        let query = "SELECT pg_database_size('postgres') - pg_total_relation_size('audit')";
+        let query = "SELECT pg_database_size('postgres') - pg_total_relation_size('audit') - pg_total_relation_size('audit_seals')";
         Ok(self.sql("postgres", query)?.trim().parse()?)
     }
 

@@ -29,6 +29,7 @@ impl Service {
             .args(["serve", "--listen", "127.0.0.1:0"])
             .env("DATABASE_URL", postgres.url("postgres"))
             .env("PRAMANA_ADMIN_KEY", KEY)
+            .env("PRAMANA_LOG", "warn,pramana::runs=info")
             .env("PRAMANA_SECRET_KEY", pramana::vault::random_secret())
             .stderr(Stdio::piped())
             .spawn()?;
@@ -97,7 +98,7 @@ impl Service {
     pub fn await_draft(&self) -> Result<()> {
         let newest = |list: &str| {
             anyhow::Ok(
-                self.call(Method::GET, &format!("/v1/{list}?limit=1"), "")?["items"][0].take(),
+                self.call(Method::GET, &format!("/v1/{list}?limit=1"), "")?["items"][0].clone(),
             )
         };
         while newest("campaigns")?["run"] != newest("runs")?["id"] {

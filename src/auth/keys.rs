@@ -52,6 +52,7 @@ pub struct IssuedKey {
     #[serde(flatten)]
     pub about: Key,
     /// Shown only this once.
+    #[schema(required = false)]
     pub key: String,
 }
 

@@ -65,6 +65,8 @@ pub mod may {
         Revert: Admin, Portal, Operator, Officer;
         /// Never their own change.
         Approve: Admin, Portal, ExtensionWorker, Officer;
+        /// Upload and read reports on offices.
+        Inspect: Admin, Officer;
         TakeApplications: Admin, Portal;
         RecordConsent: Admin, Portal, Operator;
         /// Not even an admin, who has no agreement.

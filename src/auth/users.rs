@@ -45,6 +45,7 @@ pub struct IssuedUser {
     #[serde(flatten)]
     pub about: User,
     /// Shown only this once, and good only for choosing another.
+    #[schema(required = false)]
     pub password: String,
 }
 

@@ -21,7 +21,7 @@ pub use change::check_name;
 pub use fields::put_fields;
 pub use mapping::{MappedColumn, Mapping, RowView};
 pub use place_files::{PlacesReport, put_places, read_places};
-pub use settings::{Settings, put_settings, with_changes};
+pub use settings::{SHORTEST_RETENTION_DAYS, Settings, put_settings, with_changes};
 pub use source::{Column, PlotColumns, Source};
 pub use sources::put_source;
 

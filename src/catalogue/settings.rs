@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 use crate::truth::Method;
 use crate::values::Units;
 
+/// As the DPDP Rules require of logs.
+pub const SHORTEST_RETENTION_DAYS: i32 = 365;
+
 /// Choices that hold for the whole registry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +25,8 @@ pub struct Settings {
     pub plot_threshold: f64,
     /// The size of a guntha varies by region.
     pub guntha_per_acre: f64,
+    /// How long the audit log is kept: at least 365.
+    pub audit_retention_days: i32,
 }
 
 impl Default for Settings {
@@ -31,6 +36,7 @@ impl Default for Settings {
             profile_threshold: 0.8,
             plot_threshold: 0.8,
             guntha_per_acre: Units::default().guntha_per_acre,
+            audit_retention_days: 3 * SHORTEST_RETENTION_DAYS,
         }
     }
 }
@@ -48,6 +54,11 @@ impl Settings {
             .all(|share| (0.0..=1.0).contains(share))
         {
             return Err(Error::invalid("a threshold must be from 0 to 1"));
+        }
+        if !(SHORTEST_RETENTION_DAYS..=36_500).contains(&self.audit_retention_days) {
+            return Err(Error::invalid(
+                "`audit_retention_days` must be from 365 to 36500",
+            ));
         }
         if !(1.0..=100.0).contains(&self.guntha_per_acre) {
             return Err(Error::invalid("`guntha_per_acre` must be from 1 to 100"));

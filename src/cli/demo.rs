@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use super::database::Database;
 use super::secrets::{ADMIN_KEY, from_environment};
-use super::serve::{self, Database};
+use super::serve;
 use crate::demo;
 use crate::vault::random_secret;
 
@@ -28,9 +29,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let database = args.data_dir.map_or_else(Database::temporary, |data_dir| {
         Database::embedded(&data_dir.join("demo"))
     })?;
-    let app = database
-        .open(&admin_key, "off".parse().map_err(anyhow::Error::msg)?)
-        .await?;
+    let app = serve::open(
+        &database,
+        &admin_key,
+        "off".parse().map_err(anyhow::Error::msg)?,
+    )
+    .await?;
 
     eprintln!(
         "Simulating four months of work on {} farmers…",

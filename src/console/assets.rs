@@ -9,12 +9,19 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::http::App;
 
+/// One file, so that a slow link makes one request.
+const STYLES: &str = concat!(
+    include_str!("assets/styles/base.css"),
+    include_str!("assets/styles/frame.css"),
+    include_str!("assets/styles/arrangements.css"),
+    include_str!("assets/styles/tables.css"),
+    include_str!("assets/styles/forms.css"),
+    include_str!("assets/styles/charts.css"),
+    include_str!("assets/styles/media.css"),
+);
+
 const FILES: [(&str, &str, &[u8]); 5] = [
-    (
-        "console.css",
-        "text/css",
-        include_bytes!("assets/console.css"),
-    ),
+    ("console.css", "text/css", STYLES.as_bytes()),
     (
         "console.js",
         "text/javascript",

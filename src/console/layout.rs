@@ -19,6 +19,8 @@ impl Ui {
             ("search", self.may::<may::ListFarmers>()),
             ("surveys", self.may::<may::Survey>()),
             ("duplicates", self.may::<may::Review>()),
+            ("villages", self.may::<may::Plan>()),
+            ("reports", self.may::<may::Inspect>()),
             ("trust", self.may::<may::ReadRuns>()),
         ];
         let administration = [

@@ -21,6 +21,8 @@ pub struct Map<'a> {
     pub title: &'a str,
     pub regions: Vec<Region<'a>>,
     pub show: fn(f64) -> String,
+    /// Between colours, so that a trifling difference does not look like a large one.
+    pub least_step: f64,
     /// The darkest colour is for what needs attention.
     pub is_low_worse: bool,
 }
@@ -49,7 +51,12 @@ impl Map<'_> {
             figures().fold(f64::MAX, f64::min),
             figures().fold(f64::MIN, f64::max),
         );
-        let step = (highest - lowest) / BANDS as f64;
+        let step = ((highest - lowest) / BANDS as f64).max(self.least_step);
+        let lowest = if self.is_low_worse {
+            highest - step * BANDS as f64
+        } else {
+            lowest
+        };
         let class = |band: usize| {
             format!(
                 "band{}",
@@ -60,13 +67,7 @@ impl Map<'_> {
                 }
             )
         };
-        let class_of = |figure: f64| {
-            class(if step > 0.0 {
-                (((figure - lowest) / step) as usize).min(BANDS - 1)
-            } else {
-                BANDS / 2
-            })
-        };
+        let class_of = |figure: f64| class((((figure - lowest) / step) as usize).min(BANDS - 1));
         let drawn: Vec<(&Region, &Outline)> = self
             .regions
             .iter()
@@ -93,7 +94,7 @@ impl Map<'_> {
                 figcaption {
                     (ui.t(self.title))
                     ul .legend {
-                        @for band in (0..BANDS).filter(|_| step > 0.0) {
+                        @for band in 0..BANDS {
                             @let from = lowest + step * band as f64;
                             li { span class=(class(band)) {} ((self.show)(from)) " – " ((self.show)(from + step)) }
                         }

@@ -52,7 +52,7 @@ impl Ui {
         let tone = match code_of(status).as_str() {
             "applied" | "published" | "approved" | "released" | "active" | "corrected" => "good",
             "pending" | "queued" | "running" | "paused" | "draft" | "doubtful" | "missing"
-            | "contested" | "waiting" => "warn",
+            | "contested" | "different" => "warn",
             "failed" | "refused" | "rejected" | "suspended" => "bad",
             _ => "",
         };

@@ -8,9 +8,10 @@ use super::effect::Effect;
 use super::proposals::{Desk, mark_reverted};
 use super::store::{self, Correction, Status};
 use crate::auth::{Caller, may};
+use crate::db::Lock;
 use crate::error::{Error, Result};
 use crate::outreach;
-use crate::records::{rulings, stale};
+use crate::records::stale;
 use crate::snapshot::Snapshot;
 use crate::tables::Prose;
 use crate::values::text::without_long_numbers;
@@ -35,7 +36,7 @@ async fn take_up<'a>(
     caller: &'a Caller,
     id: i64,
 ) -> Result<(Correction, Desk<'a>)> {
-    rulings::lock_or_give_up(transaction).await?;
+    Lock::Corrections.take_or_give_up(transaction).await?;
     let correction = store::correction(&mut *transaction, id).await?;
     let desk = Desk::open(
         transaction,

@@ -9,4 +9,4 @@ mod store;
 pub use decisions::{Rejection, Reversion, approve, reject, revert};
 pub use proposals::{Desk, Proposal, withdraw_answers};
 pub use requests::{NewCorrection, NewPlot, Request, add_plot, correct, remove_plot};
-pub use store::{Action, Correction, Status, correction, history, list_pending};
+pub use store::{Action, Correction, Status, correction, count_pending, history, list_pending};

@@ -7,9 +7,10 @@ use super::effect::{Effect, claims_against};
 use super::store::{self, Action, Correction, Entry, Status};
 use crate::auth::Caller;
 use crate::catalogue::NamedField;
+use crate::db::Lock;
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
-use crate::records::rulings::{self, Ruling, Word};
+use crate::records::rulings::{Ruling, Word};
 use crate::records::{self, Record, keys, stale};
 use crate::snapshot::Snapshot;
 use crate::values::text::without_long_numbers;
@@ -51,7 +52,7 @@ impl<'a> Desk<'a> {
         farmers: &[String],
     ) -> Result<Self> {
         caller.person()?;
-        rulings::lock_or_give_up(transaction).await?;
+        Lock::Corrections.take_or_give_up(transaction).await?;
         Ok(Self {
             snapshot,
             caller,
@@ -278,7 +279,7 @@ pub async fn withdraw_answers(
     farmers: &[String],
     fields: &[i16],
 ) -> Result<()> {
-    rulings::lock(transaction).await?;
+    Lock::Corrections.take(transaction).await?;
     sqlx::query(
         "UPDATE corrections SET status = 'rejected', reason = 'the answer was changed'
          WHERE status = 'pending' AND survey = $1 AND (farmer, field) IN (SELECT * FROM unnest($2::text[], $3::smallint[]))",

@@ -149,6 +149,14 @@ pub async fn list_pending(pool: &PgPool, area: &Area, paging: &Paging) -> Result
     )
 }
 
+pub async fn count_pending(pool: &PgPool) -> Result<i64> {
+    Ok(
+        sqlx::query_scalar("SELECT count(*) FROM corrections WHERE status = 'pending'")
+            .fetch_one(pool)
+            .await?,
+    )
+}
+
 /// Those that are pending or applied, in order of farmer and then of id.
 pub(super) async fn live(
     connection: &mut PgConnection,

@@ -1,10 +1,14 @@
 //! Lets requests that arrive together share one statement, and one commit.
 
+use std::time::Duration;
+
 use tokio::sync::{mpsc, oneshot};
 
 use crate::error::{Error, Result};
 
 const LARGEST_BATCH: usize = 256;
+/// Every request waits on a batch first, so this is how soon a database that hangs is reported.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Batcher<Input, Output> {
     queue: mpsc::Sender<(Input, oneshot::Sender<Output>)>,
@@ -23,7 +27,8 @@ impl<Input: Send + 'static, Output: Send + 'static> Batcher<Input, Output> {
             let mut batch = Vec::new();
             while waiting.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
                 let (inputs, replies): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-                match work(inputs).await {
+                let outputs = tokio::time::timeout(LONGEST_WAIT, work(inputs)).await;
+                match outputs.unwrap_or(Err(Error::Busy("it took too long"))) {
                     Ok(outputs) => replies
                         .into_iter()
                         .zip(outputs)
@@ -37,10 +42,18 @@ impl<Input: Send + 'static, Output: Send + 'static> Batcher<Input, Output> {
 
     pub async fn submit(&self, input: Input) -> Result<Output> {
         let (reply, output) = oneshot::channel();
-        // If the queue is closed, the reply is dropped with it and the wait below fails.
-        let _ = self.queue.send((input, reply)).await;
-        output.await.map_err(|_| {
-            Error::Unavailable("the database is out of reach; try again shortly".into())
+        let answer = async {
+            self.queue.send((input, reply)).await.ok()?;
+            output.await.ok()
+        };
+        let answer = tokio::time::timeout(LONGEST_WAIT, answer)
+            .await
+            .ok()
+            .flatten();
+        answer.ok_or_else(|| {
+            Error::Unavailable(
+                "the database is out of reach, or cannot write; try again shortly".into(),
+            )
         })
     }
 }

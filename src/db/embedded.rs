@@ -34,14 +34,20 @@ const SETTINGS: [&str; 11] = [
     "log_min_error_statement=panic",
 ];
 
-/// Stops Postgres when a pipe from the parent closes, which it does even if the parent is killed.
+/// Stops Postgres when a pipe from the parent closes, which it does even if the parent is killed. Until
+/// then, starts it again if it dies after it was ready.
 /// The pipe comes in as descriptor 1, because a shell's background jobs lose descriptor 0.
 const WATCHDOG: &str = r#"
-scratch=$1; shift
-"$@" >&2 & server=$!
-{ read -r _ <&1; kill -INT "$server"; } &
-wait "$server"
-rm -rf "$scratch"
+    scratch=$1; shift
+    { read -r _ <&1; rm -f "$scratch/ready"; : >"$scratch/stop"; kill -INT "$(cat "$scratch/pid")"; } &
+    while
+        "$@" >&2 &
+        echo $! >"$scratch/pid"
+        [ -e "$scratch/stop" ] && sleep 0.1 && kill -INT $!
+        wait $!
+        [ -e "$scratch/ready" ] && sleep 0.2 && [ -e "$scratch/ready" ]
+    do :; done
+    rm -rf "$scratch"
 "#;
 
 /// Where a cluster's files live.
@@ -110,7 +116,16 @@ impl EmbeddedPostgres {
         postgres
             .wait_until_ready(&home.join("data"))
             .with_context(|| last_lines(&mut log))?;
+        File::create(postgres.socket_directory.join("ready"))?;
         Ok(postgres)
+    }
+
+    /// The address of the cluster that another process is running in this data directory, if one is.
+    pub fn running_in(directory: &Path) -> Option<String> {
+        let home = directory.join("postgres");
+        File::open(&home).ok()?.try_lock().err()?;
+        let status = fs::read_to_string(home.join("data/postmaster.pid")).ok()?;
+        Some(socket_url(Path::new(status.lines().nth(4)?), "postgres"))
     }
 
     pub fn socket_directory(&self) -> &Path {
@@ -118,10 +133,7 @@ impl EmbeddedPostgres {
     }
 
     pub fn url(&self, database: &str) -> String {
-        format!(
-            "postgres://{USER}@localhost:5432/{database}?host={}",
-            self.socket_directory.display()
-        )
+        socket_url(&self.socket_directory, database)
     }
 
     fn wait_until_ready(&mut self, data: &Path) -> anyhow::Result<()> {
@@ -139,6 +151,13 @@ impl EmbeddedPostgres {
         }
         Ok(())
     }
+}
+
+fn socket_url(directory: &Path, database: &str) -> String {
+    format!(
+        "postgres://{USER}@localhost:5432/{database}?host={}",
+        directory.display()
+    )
 }
 
 impl Drop for EmbeddedPostgres {
@@ -247,7 +266,7 @@ fn unprivileged_user() -> anyhow::Result<Option<User>> {
 }
 
 /// Looks on the PATH, and then where Debian keeps each version.
-fn find_programs() -> anyhow::Result<PathBuf> {
+pub fn find_programs() -> anyhow::Result<PathBuf> {
     let mut packaged: Vec<PathBuf> = fs::read_dir("/usr/lib/postgresql")
         .into_iter()
         .flatten()

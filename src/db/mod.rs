@@ -3,6 +3,7 @@
 mod batch;
 mod copy;
 mod embedded;
+mod lock;
 mod page;
 
 use std::time::Duration;
@@ -13,11 +14,17 @@ use sqlx::{ConnectOptions, Connection, PgConnection, PgPool};
 
 pub use batch::Batcher;
 pub use copy::CopyRows;
-pub use embedded::{EmbeddedPostgres, Keep};
+pub use embedded::{EmbeddedPostgres, Keep, find_programs};
+pub use lock::Lock;
 pub use page::{Page, Paging};
 
 const CONNECTIONS: u32 = 16;
 const CONNECTION_WAIT: Duration = Duration::from_secs(5);
+
+/// Compiling a statement costs more than it saves on any of ours. A short list of pending keys keeps
+/// look-ups quick. The rest lets Postgres notice a replica that has gone, and free its locks for another.
+const SESSION_SETTINGS: &str = "SET jit = off; SET gin_pending_list_limit = '2MB'; SET client_connection_check_interval = '1s';
+                                SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3";
 
 /// Connects, and brings the schema up to date.
 pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
@@ -44,10 +51,8 @@ pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
             })
         })
         .after_connect(|connection, _| {
-            // Compiling a statement costs more than it saves on any of ours, and a short list
-            // of pending keys keeps look-ups quick.
             Box::pin(async move {
-                sqlx::raw_sql("SET jit = off; SET gin_pending_list_limit = '2MB'")
+                sqlx::raw_sql(SESSION_SETTINGS)
                     .execute(connection)
                     .await
                     .map(drop)

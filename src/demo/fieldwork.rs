@@ -14,7 +14,7 @@ use crate::registry::Registry;
 use crate::simulate::World;
 use crate::surveys::{self, NewSurvey, ReturnedSheet};
 use crate::tables::{CsvWriter, Layout};
-use crate::{records, runs};
+use crate::{planning, records, runs};
 
 const SURVEYED_FIELDS: [&str; 6] = [
     "name",
@@ -121,5 +121,14 @@ pub async fn campaign(registry: &Registry, world: &World, is_last: bool) -> anyh
             }
         }
     }
+    Ok(())
+}
+
+/// The worker takes it up before the linking pass goes on.
+pub async fn rank_villages(registry: &Registry) -> anyhow::Result<()> {
+    let (pool, snapshot) = (&registry.pool, registry.snapshot().await?);
+    let new = serde_json::from_value(json!({"visits": 12}))?;
+    planning::request_ranking(pool, &snapshot.catalogue, &Caller::founding_admin(), &new).await?;
+    registry.announce_work();
     Ok(())
 }

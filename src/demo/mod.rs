@@ -4,6 +4,7 @@ mod access;
 mod fieldwork;
 mod loading;
 mod partners;
+mod reports;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -67,6 +68,8 @@ async fn live_through_the_months(registry: &Registry, world: &World) -> anyhow::
             let_a_month_pass(registry).await?;
         }
     }
+    fieldwork::rank_villages(registry).await?;
+    reports::inspect(registry, world).await?;
     pass::await_end(&registry.pool).await?;
     partners::share(registry, world).await
 }

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::dossier::{Address, Dossier};
+use super::address::Address;
+use super::dossier::Dossier;
 use super::ruled::Ruled;
 use crate::catalogue::{NamedField, PLOT_HELD_INDEX};
 use crate::records::rulings::Word;

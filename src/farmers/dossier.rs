@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::address::Address;
 use super::ruled::Ruled;
 use crate::auth::Area;
 use crate::catalogue::PLOT_HELD_INDEX;
@@ -10,27 +11,7 @@ use crate::records::Record;
 use crate::records::rulings::{Ruling, Word};
 use crate::snapshot::Snapshot;
 use crate::truth::{Claim, Point, SourceId};
-use crate::values::{Per, PlotKey, Reading, Term, Value};
-
-/// Which of a farmer's values is meant. The order is the one in which values are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Address {
-    /// The position in `Dossier::plots`.
-    pub plot: Option<u16>,
-    pub term: Option<Term>,
-    /// The position in the catalogue.
-    pub field: u16,
-}
-
-impl Address {
-    pub fn of_farmer(field: usize) -> Self {
-        Self {
-            plot: None,
-            term: None,
-            field: field as u16,
-        }
-    }
-}
+use crate::values::{Per, PlotKey, Reading, Value};
 
 pub struct Dossier<'a> {
     pub snapshot: &'a Snapshot,
@@ -75,7 +56,7 @@ impl<'a> Dossier<'a> {
         let mut order: Vec<(u64, u32)> = gathered
             .claims
             .iter()
-            .map(|(address, _)| sort_key(*address))
+            .map(|(address, _)| address.sort_key())
             .zip(0..)
             .collect();
         order.sort_unstable();
@@ -180,15 +161,6 @@ impl<'a> Dossier<'a> {
         self.addresses.partition_point(|other| *other < address)
             ..self.addresses.partition_point(|other| *other <= address)
     }
-}
-
-/// Orders as `Address` does, in one comparison.
-fn sort_key(address: Address) -> u64 {
-    let plot = address.plot.map_or(0, |plot| u64::from(plot) + 1);
-    let term = address
-        .term
-        .map_or(0, |term| u64::from(term.year.0) << 2 | term.season as u64);
-    plot << 40 | term << 16 | u64::from(address.field)
 }
 
 #[derive(Default)]

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::address::Address;
 use super::assess::served_candidate;
 use super::candidates::{Candidate, Contribution, Statement, summarise};
-use super::dossier::{Address, Dossier};
+use super::dossier::Dossier;
 use super::ruled::is_superseded;
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;

@@ -1,5 +1,6 @@
 //! Golden records. Each is computed when it is read, from the published model and the farmer's records.
 
+mod address;
 mod assess;
 mod candidates;
 mod dossier;
@@ -14,8 +15,9 @@ pub mod profiles;
 mod ruled;
 pub mod villages;
 
+pub use address::Address;
 pub use assess::{Assessed, Shown, Summary};
-pub use dossier::{Address, Dossier};
+pub use dossier::Dossier;
 pub use explanation::{Explanation, Locator, explain};
 pub use flags::{Flagged, flagged_page};
 pub use golden::{GoldenRecord, GoldenValue, Values};

@@ -2,7 +2,8 @@
 
 use sqlx::PgPool;
 
-use super::dossier::{Address, Dossier};
+use super::address::Address;
+use super::dossier::Dossier;
 use super::profiles::{self, Position, Selection};
 use crate::auth::Area;
 use crate::error::{Error, Result};

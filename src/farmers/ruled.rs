@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::dossier::Address;
+use super::address::Address;
 use crate::records::rulings::{Ruling, Word};
 use crate::snapshot::Snapshot;
 use crate::truth::Claim;

@@ -2,6 +2,7 @@
 
 mod claims;
 mod column;
+mod gathering;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -21,6 +21,17 @@ use crate::records::Record;
 use crate::snapshot::Snapshot;
 use crate::values::today;
 
+pub fn bearer_key(request: &Parts) -> Result<&str> {
+    let credentials = request
+        .headers
+        .get(AUTHORIZATION)
+        .and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
+    let (_, key) = credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .ok_or(Error::Unauthenticated)?;
+    Ok(key.trim())
+}
+
 /// Proof that the caller's role has the permission `P`.
 pub struct Allowed<P> {
     pub app: Arc<App>,
@@ -33,14 +44,7 @@ impl<P: Permission> FromRequestParts<Arc<App>> for Allowed<P> {
     type Rejection = Error;
 
     async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let credentials = request
-            .headers
-            .get(AUTHORIZATION)
-            .and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
-        let (_, key) = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or(Error::Unauthenticated)?;
-        let (mut caller, snapshot) = app.authenticate(key.trim()).await?;
+        let (mut caller, snapshot) = app.authenticate(bearer_key(request)?).await?;
         if let Some(user) = request.headers.get("on-behalf-of") {
             caller.act_for(&String::from_utf8_lossy(user.as_bytes()))?;
         }
@@ -91,6 +95,16 @@ impl<P> Allowed<P> {
 
     pub fn area(&self) -> Area {
         self.caller.area(self.catalogue())
+    }
+
+    /// For what cannot be cut down to an area.
+    pub fn require_whole_state(&self) -> Result<()> {
+        self.area()
+            .is_everywhere()
+            .then_some(())
+            .ok_or(Error::Forbidden(
+                "this is only for those who may see the whole state".into(),
+            ))
     }
 
     /// Whether the farmer exists, within the caller's area.

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
+use super::monitoring::Metrics;
 use crate::audit::Audit;
 use crate::auth::{self, Caller, KeyHash};
 use crate::db::Batcher;
@@ -13,11 +14,16 @@ use crate::snapshot::Snapshot;
 /// Each can hold a workbook in memory.
 const LARGE_UPLOADS_AT_ONCE: usize = 3;
 
+/// Past this, waiting would only make every answer late.
+const REQUESTS_AT_ONCE: usize = 512;
+
 /// What handlers share.
 pub struct App {
     pub registry: Arc<Registry>,
     pub audit: Audit,
     pub large_uploads: Semaphore,
+    pub requests: Semaphore,
+    pub(super) metrics: Metrics,
     admin_key: KeyHash,
     records: Batcher<String, Vec<Record>>,
     /// Asks the database on every request, so that a revocation holds at once on every replica.
@@ -25,7 +31,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(registry: Arc<Registry>, admin_key: &str) -> Self {
+    pub fn new(registry: Arc<Registry>, admin_key: &str) -> anyhow::Result<Self> {
         let pool = registry.pool.clone();
         let keys = Batcher::spawn(move |hashes: Vec<KeyHash>| {
             let pool = pool.clone();
@@ -36,14 +42,16 @@ impl App {
             let pool = pool.clone();
             async move { records::of_each(&pool, &farmers).await }
         });
-        Self {
+        Ok(Self {
             records,
-            audit: Audit::spawn(registry.pool.clone()),
+            requests: Semaphore::new(REQUESTS_AT_ONCE),
+            metrics: Metrics::install()?,
+            audit: Audit::spawn(registry.pool.clone(), registry.vault.clone()),
             large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
             admin_key: auth::hash_key(admin_key),
             keys,
             registry,
-        }
+        })
     }
 
     /// Reads that arrive together share a statement.
@@ -53,6 +61,11 @@ impl App {
             return Ok(Vec::new());
         }
         self.records.submit(farmer.into()).await
+    }
+
+    /// By the path that every request takes.
+    pub async fn check_database(&self) -> Result<()> {
+        self.keys.submit(KeyHash::default()).await.map(drop)
     }
 
     pub async fn authenticate(&self, key: &str) -> Result<(Caller, Arc<Snapshot>)> {

@@ -76,6 +76,21 @@ impl FromRequest<Arc<App>> for Upload {
     }
 }
 
+/// An upload whose bytes say what it is, whatever its `Content-Type`.
+pub struct AnyFile(pub Upload);
+
+impl FromRequest<Arc<App>> for AnyFile {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        Ok(Self(Upload {
+            layout: Layout::default(),
+            app: app.clone(),
+            body: request.into_body(),
+        }))
+    }
+}
+
 pub type Incoming = Box<dyn Read + Send>;
 
 impl Upload {

@@ -4,22 +4,24 @@ mod access;
 mod app;
 mod extract;
 mod files;
+mod idempotency;
+mod monitoring;
+mod observe;
 mod openapi;
 mod problem;
 mod routes;
+mod server;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
-use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderValue, header};
+use axum::middleware;
+use axum::response::IntoResponse;
 use axum::{Router, routing};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
-use tower_http::trace::TraceLayer;
 
 pub use access::Allowed;
 pub use app::App;
@@ -27,6 +29,7 @@ pub use extract::{Path, Query, from_json};
 pub use files::{Download, Upload};
 pub use openapi::openapi_yaml;
 pub use problem::Problem;
+pub use server::serve;
 
 use crate::error::Error;
 
@@ -39,21 +42,16 @@ pub fn router(app: Arc<App>, pages: Router<Arc<App>>) -> Router {
     let specification = openapi_yaml();
     let serve_specification =
         async move || ([(header::CONTENT_TYPE, "application/yaml")], specification);
-    // The route's pattern stands in for the path, which can name a farmer.
-    let span = |request: &Request| {
-        let route = request
-            .extensions()
-            .get::<MatchedPath>()
-            .map(MatchedPath::as_str);
-        tracing::info_span!("request", method = %request.method(), route)
-    };
     api.route("/openapi.yaml", routing::get(serve_specification))
         .merge(openapi::docs())
         .fallback(async || Error::NotFound("route; see /docs"))
         .method_not_allowed_fallback(async || problem::method_not_allowed())
+        .layer(middleware::from_fn_with_state(
+            app.clone(),
+            idempotency::once,
+        ))
         .layer(middleware::from_fn(problem::locate_survivor))
         .merge(pages)
-        .layer(middleware::from_fn_with_state(app.clone(), wake_worker))
         .layer(RequestBodyTimeoutLayer::new(STALL))
         .layer(CatchPanicLayer::custom(|_| {
             Error::Internal(anyhow::anyhow!("a handler panicked")).into_response()
@@ -66,16 +64,9 @@ pub fn router(app: Arc<App>, pages: Router<Arc<App>>) -> Router {
             header::X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         ))
-        .layer(TraceLayer::new_for_http().make_span_with(span))
+        .layer(middleware::from_fn_with_state(
+            app.clone(),
+            observe::observe,
+        ))
         .with_state(app)
-}
-
-/// Any write may have queued a run or marked farmers.
-async fn wake_worker(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let is_write = request.method() != Method::GET;
-    let response = next.run(request).await;
-    if is_write && response.status() < StatusCode::BAD_REQUEST {
-        app.registry.announce_work();
-    }
-    response
 }

@@ -1,13 +1,13 @@
 //! The API's description, generated from the handlers, and the page that shows it.
 
 use utoipa::OpenApi;
-use utoipa::openapi::path::Operation;
+use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
+use utoipa::openapi::{ContentBuilder, ObjectBuilder, Ref, ResponseBuilder, Type};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::problem::{self, ProblemDocument};
-use super::routes;
+use super::{idempotency, routes};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -23,7 +23,16 @@ pub fn openapi_yaml() -> String {
         "key",
         SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
     );
-    for path in api.paths.paths.values_mut() {
+    for (address, path) in &mut api.paths.paths {
+        if let Some(post) = path
+            .post
+            .as_mut()
+            .filter(|_| !idempotency::QUESTIONS.contains(&address.as_str()))
+        {
+            post.parameters
+                .get_or_insert_default()
+                .push(idempotency_key().into());
+        }
         [
             &mut path.get,
             &mut path.put,
@@ -35,6 +44,19 @@ pub fn openapi_yaml() -> String {
         .for_each(add_problems);
     }
     api.to_yaml().expect("the description is plain data")
+}
+
+fn idempotency_key() -> Parameter {
+    let text = ObjectBuilder::new()
+        .schema_type(Type::String)
+        .min_length(Some(1))
+        .max_length(Some(255));
+    ParameterBuilder::new()
+        .name(idempotency::HEADER)
+        .parameter_in(ParameterIn::Header)
+        .description(Some("Repeating a request under the same key, within a week, gives the first answer without its secret."))
+        .schema(Some(text))
+        .build()
 }
 
 fn add_problems(operation: &mut Operation) {

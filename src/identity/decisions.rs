@@ -4,10 +4,10 @@ use serde::Deserialize;
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
-use super::lock::lock_links;
 use super::merges;
 use super::moves::{keep_apart, vouch_for};
 use super::reviews::{self, Review};
+use crate::db::Lock;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, ToSchema)]
@@ -20,7 +20,7 @@ pub enum Decision {
 /// Applies to the two farmers as they are now, so it works whichever reviews were decided first.
 pub async fn decide(pool: &PgPool, id: i64, decision: Decision, by: &str) -> Result<Review> {
     let mut transaction = pool.begin().await?;
-    lock_links(&mut transaction).await?;
+    Lock::Links.take(&mut transaction).await?;
     let farmers = reviews::review(&mut *transaction, id).await?.farmers;
     let query = sqlx::query_as(
         "SELECT farmer, EXISTS (SELECT FROM separations WHERE separations.farmer = ($1::text[])[1] AND other = ($1::text[])[2])

@@ -5,12 +5,11 @@ use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use super::lock::lock_links;
 use super::moves::{keep_apart, move_records, vouch_for};
 use super::neighbourhood::{Member, Neighbourhood};
 use super::{model, reviews};
 use crate::catalogue::Catalogue;
-use crate::db::{Page, Paging};
+use crate::db::{Lock, Page, Paging};
 use crate::error::{Error, Result};
 use crate::linkage::Scorer;
 use crate::records::{self, Record, rulings};
@@ -68,7 +67,7 @@ pub async fn merge_farmers(
         return Err(Error::invalid("a farmer cannot be merged with themselves"));
     }
     let mut transaction = pool.begin().await?;
-    lock_links(&mut transaction).await?;
+    Lock::Links.take(&mut transaction).await?;
     let merge = join(&mut transaction, survivor, absorbed, by).await?;
     vouch_for(&mut transaction, &[survivor]).await?;
     transaction.commit().await?;
@@ -150,7 +149,7 @@ pub(super) async fn join(
 /// Gives the absorbed farmer back their id and records, and keeps the two apart from then on.
 pub async fn undo_merge(pool: &PgPool, catalogue: &Catalogue, id: i64) -> Result<Merge> {
     let mut transaction = pool.begin().await?;
-    lock_links(&mut transaction).await?;
+    Lock::Links.take(&mut transaction).await?;
     let earlier = merge(&mut *transaction, id).await?;
     if earlier.undone_at.is_some() {
         return Ok(earlier);

@@ -2,7 +2,6 @@
 
 mod arrivals;
 mod decisions;
-mod lock;
 mod matches;
 mod merges;
 mod model;
@@ -14,7 +13,6 @@ mod strays;
 
 pub use arrivals::ArrivalLinker;
 pub use decisions::{Decision, decide};
-pub use lock::{lock_links, share_links};
 pub use matches::{Match, find_matches};
 pub use merges::{Merge, list_merges, merge, merge_farmers, survivor_of, undo_merge};
 pub use moves::{RecordKey, spare_from_merges, split};

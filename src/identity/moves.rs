@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, PgPool};
 use utoipa::ToSchema;
 
-use super::lock::lock_links;
 use crate::catalogue::Catalogue;
+use crate::db::Lock;
 use crate::error::{Error, Result};
 use crate::records::{self, Record, rulings, stale};
 
@@ -85,7 +85,7 @@ pub async fn split(
     leaving: &[RecordKey],
 ) -> Result<String> {
     let mut transaction = pool.begin().await?;
-    lock_links(&mut transaction).await?;
+    Lock::Links.take(&mut transaction).await?;
     let records = records::with_keys(&mut *transaction, &[farmer.into()]).await?;
     let mut moving = Vec::<&Record>::new();
     for key in leaving {

@@ -9,12 +9,12 @@ use serde::Serialize;
 use sqlx::{Connection, PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use super::lock::try_lock_links;
 use super::neighbourhood::{Member, Neighbourhood};
 use super::reviews::{self, Suspicion};
 use super::strays::detach_strays;
 use super::{merges, model};
 use crate::catalogue::Catalogue;
+use crate::db::Lock;
 use crate::error::Result;
 use crate::farmers::profiles::Position;
 use crate::linkage::Scorer;
@@ -65,7 +65,7 @@ pub async fn step(connection: &mut PgConnection, catalogue: &Catalogue) -> Resul
         return Ok(false);
     };
     let mut transaction = connection.begin().await?;
-    if !try_lock_links(&mut transaction).await? {
+    if !Lock::Links.try_take(&mut transaction).await? {
         return Ok(false);
     }
     if after == Position::default() {
@@ -89,7 +89,9 @@ pub async fn step(connection: &mut PgConnection, catalogue: &Catalogue) -> Resul
     let last = positions
         .last()
         .filter(|_| positions.len() as i64 == FARMERS_PER_STEP);
-    let statement = sqlx::query("UPDATE linking SET pass_home = $1, pass_farmer = $2");
+    let statement = sqlx::query(
+        "UPDATE linking SET pass_home = $1, pass_farmer = $2 WHERE pass_farmer IS NOT NULL",
+    );
     statement
         .bind(last.map(|last| &last.home))
         .bind(last.map(|last| &last.farmer))

@@ -14,8 +14,8 @@ use super::linking::insert_linked;
 use super::loads::{self, Load, MAX_RECORDS_PER_FARMER, Report, Status, crowded_farmer};
 use super::reading::Checked;
 use super::stage::stage;
+use crate::db::Lock;
 use crate::error::{Error, Result};
-use crate::identity;
 use crate::records::stale;
 
 /// A snapshot that would retire more than this share of a source is probably a partial export.
@@ -44,8 +44,8 @@ pub async fn apply(pool: &PgPool, delivery: &Delivery, mut checked: Checked) -> 
 
     let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM staged WHERE given IS NULL)");
     match query.fetch_one(&mut *transaction).await? {
-        true => identity::lock_links(&mut transaction).await?,
-        false => identity::share_links(&mut transaction).await?,
+        true => Lock::Links.take(&mut transaction).await?,
+        false => Lock::Links.share(&mut transaction).await?,
     }
     let held = loads::lock_source(&mut transaction, delivery.source).await?;
     let dated = delivery.options.as_of.or(checked.found.newest);

@@ -9,9 +9,8 @@ use super::Delivery;
 use super::joining::{self, Joined};
 use super::loads::{self, Load, MAX_RECORDS_PER_FARMER, Report, Status, crowded_farmer};
 use super::reading::Checked;
-use crate::db::CopyRows;
+use crate::db::{CopyRows, Lock};
 use crate::error::Result;
-use crate::identity;
 use crate::records::stale;
 use crate::vault::{self, Sealed};
 
@@ -51,7 +50,7 @@ impl FirstLoad {
             return Ok(None);
         }
         let (vault, mut transaction) = (pool.acquire().await?, pool.begin().await?);
-        identity::share_links(&mut transaction).await?;
+        Lock::Links.share(&mut transaction).await?;
         loads::lock_source(&mut transaction, delivery.source).await?;
         let query = sqlx::query_scalar(
             "SELECT NOT EXISTS (SELECT FROM loads WHERE source = $1 AND status = 'applied')",

@@ -3,13 +3,13 @@
 use sqlx::{PgConnection, PgPool};
 
 use super::loads::{self, Load, Status};
+use crate::db::Lock;
 use crate::error::{Error, Result};
-use crate::identity;
 use crate::records::stale;
 
 pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     let mut transaction = pool.begin().await?;
-    identity::share_links(&mut transaction).await?;
+    Lock::Links.share(&mut transaction).await?;
     loads::lock_source(&mut transaction, source).await?;
     let load = loads::load(&mut *transaction, id).await?;
     match load.status {

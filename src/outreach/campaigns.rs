@@ -8,8 +8,8 @@ use serde::Serialize;
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
-use super::drafting::Limits;
 use super::funnel::{self, Counts};
+use super::settings::Limits;
 use crate::auth::Area;
 use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
@@ -126,6 +126,12 @@ pub async fn set_paused(pool: &PgPool, id: i32, paused: bool) -> Result<()> {
         .await?
         .map(drop)
         .ok_or(Error::NotFound("campaign"))
+}
+
+/// Those with messages waiting. Says whether there were any.
+pub async fn pause_all(pool: &PgPool) -> Result<bool> {
+    let statement = "UPDATE campaigns SET paused = true WHERE id IN (SELECT campaign FROM messages WHERE status = 'waiting')";
+    Ok(sqlx::query(statement).execute(pool).await?.rows_affected() > 0)
 }
 
 /// In order of farmer.

@@ -1,46 +1,15 @@
 //! Chooses whom the published run's campaign tells.
 
-use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 use sqlx::{Connection, PgConnection};
-use utoipa::ToSchema;
 
 use super::release::release;
-use super::settings::{Settings, settings};
+use super::settings::{Limits, Settings, settings};
 use crate::auth::Area;
+use crate::db::Lock;
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
 use crate::values::Language;
-
-const CAMPAIGNS: i64 = i64::from_be_bytes(*b"pramana4");
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(as = CampaignLimits)]
-pub struct Limits {
-    /// The most to spend on farmers' SMS, in rupees. Notices through extension workers cost nothing.
-    pub budget: Option<f64>,
-    /// The most farmers to tell, by either channel.
-    pub most_notices: Option<u32>,
-}
-
-impl Limits {
-    pub(super) fn check(&self) -> Result<()> {
-        Error::first_of([(
-            self.budget.is_some_and(|budget| budget < 0.0),
-            "`budget` cannot be negative",
-        )])
-    }
-}
-
-/// Campaigns are drafted and released one at a time.
-pub(super) async fn lock_campaigns(transaction: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock($1)")
-        .bind(CAMPAIGNS)
-        .execute(transaction)
-        .await?;
-    Ok(())
-}
 
 /// Drafts the published run's campaign if it has none, and says whether it did.
 pub async fn draft_if_due(connection: &mut PgConnection, snapshot: &Snapshot) -> Result<bool> {
@@ -69,7 +38,7 @@ pub async fn draft(
 ) -> Result<i32> {
     limits.iter().try_for_each(Limits::check)?;
     let mut transaction = connection.begin().await?;
-    lock_campaigns(&mut transaction).await?;
+    Lock::Campaigns.take(&mut transaction).await?;
     // No run can now swap the summaries, so they are those of the run that is read next.
     sqlx::query("LOCK profiles IN ACCESS SHARE MODE")
         .execute(&mut *transaction)
@@ -95,6 +64,7 @@ pub async fn draft(
         }
         (false, _) => clear_old_drafts(&mut transaction, id).await?,
     }
+    follow_moves(&mut transaction).await?;
     choose(
         &mut transaction,
         snapshot,
@@ -123,6 +93,17 @@ async fn clear_old_drafts(transaction: &mut PgConnection, id: i32) -> Result<()>
     .bind(id)
     .execute(transaction)
     .await?;
+    Ok(())
+}
+
+/// Passes each listed farmer whose village has changed to the worker of the new one.
+async fn follow_moves(transaction: &mut PgConnection) -> Result<()> {
+    let statement = "UPDATE notices SET home = profiles.home FROM profiles
+                     WHERE status = 'listed' AND notices.farmer = profiles.farmer AND notices.home <> profiles.home";
+    sqlx::query(statement)
+        .persistent(false)
+        .execute(transaction)
+        .await?;
     Ok(())
 }
 

@@ -14,17 +14,19 @@ mod templates;
 mod visits;
 mod worklist;
 
-pub use campaigns::{Campaign, Status, campaign, list_campaigns, notices_csv, set_paused};
+pub use campaigns::{
+    Campaign, Status, campaign, list_campaigns, notices_csv, pause_all, set_paused,
+};
 pub use contacts::{
     Contact, ContactsReport, delete_contact, list_contacts, put_contacts, read_contacts,
 };
-pub use drafting::{Limits, draft, draft_if_due};
+pub use drafting::{draft, draft_if_due};
 pub use funnel::{Counts, FunnelRow, funnel};
 pub use gateway::{Gateway, GatewayOptions};
 pub use outbox::{OutboxStatus, outbox_status, take_report};
 pub use release::release;
 pub use sender::Sender;
-pub use settings::{Settings, put_settings, settings};
+pub use settings::{Limits, Settings, put_settings, settings};
 pub use templates::segments;
 pub use visits::{Visit, has_opted_out, note_visit, set_opted_out};
 pub use worklist::{Errand, worklist};

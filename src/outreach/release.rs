@@ -2,15 +2,15 @@
 
 use sqlx::{Connection, PgConnection};
 
-use super::drafting::lock_campaigns;
 use super::outbox::queue_digests;
 use crate::auth::Area;
+use crate::db::Lock;
 use crate::error::{Error, Result};
 
 /// Releasing a place again changes nothing, except that a paused campaign goes on.
 pub async fn release(connection: &mut PgConnection, id: i32, area: &Area) -> Result<()> {
     let mut transaction = connection.begin().await?;
-    lock_campaigns(&mut transaction).await?;
+    Lock::Campaigns.take(&mut transaction).await?;
     let statement = sqlx::query_scalar(
         "UPDATE campaigns SET paused = false, released = ARRAY (SELECT DISTINCT unnest(released || $2) ORDER BY 1)
          WHERE id = $1 RETURNING id = (SELECT max(id) FROM campaigns)",

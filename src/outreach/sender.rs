@@ -11,10 +11,10 @@ use super::gateway::{Gateway, Outcome, Sms};
 use super::letters::Scribe;
 use super::outbox;
 use super::settings::{Settings, settings};
+use crate::db::Lock;
 use crate::error::Result;
 use crate::registry::Registry;
 
-const SENDER_LOCK: i64 = i64::from_be_bytes(*b"pramana5");
 const IDLE: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(300);
 
@@ -26,7 +26,7 @@ pub struct Sender {
 impl Sender {
     pub async fn run(self) {
         self.registry
-            .lead(SENDER_LOCK, |connection| self.keep_sending(connection))
+            .lead(Lock::Sender, |connection| self.keep_sending(connection))
             .await;
     }
 

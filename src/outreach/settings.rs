@@ -4,7 +4,6 @@ use sqlx::types::Json;
 use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use super::drafting::Limits;
 use super::templates::Templates;
 use crate::catalogue::with_changes;
 use crate::error::{Error, Result};
@@ -26,6 +25,25 @@ pub struct Settings {
     /// The least number of days between two notices to one farmer.
     pub rest_days: i32,
     pub templates: Templates,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = CampaignLimits)]
+pub struct Limits {
+    /// The most to spend on farmers' SMS, in rupees. Notices through extension workers cost nothing.
+    pub budget: Option<f64>,
+    /// The most farmers to tell, by either channel.
+    pub most_notices: Option<u32>,
+}
+
+impl Limits {
+    pub(super) fn check(&self) -> Result<()> {
+        Error::first_of([(
+            self.budget.is_some_and(|budget| budget < 0.0),
+            "`budget` cannot be negative",
+        )])
+    }
 }
 
 impl Default for Settings {

@@ -78,8 +78,12 @@ pub async fn worklist(
             worker: listed.worker,
         })
     };
-    Ok(Page {
-        items: listed.into_iter().filter_map(errand).collect(),
-        next,
-    })
+    let mut items: Vec<Errand> = listed.into_iter().filter_map(errand).collect();
+    items.sort_by_key(|errand| {
+        errand
+            .village
+            .as_ref()
+            .and_then(|code| snapshot.catalogue.places.path(code))
+    });
+    Ok(Page { items, next })
 }

@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgConnection, PgExecutor};
 
 use super::Record;
+use crate::db::Lock;
 use crate::error::Result;
 use crate::values::{PlotKey, Term, Value};
-
-const CORRECTIONS: i64 = i64::from_be_bytes(*b"pramana3");
 
 /// What a person says of a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,23 +68,6 @@ impl Ruling {
     }
 }
 
-/// Rulings change one transaction at a time. Take this after the lock on links.
-pub async fn lock(transaction: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock($1)")
-        .bind(CORRECTIONS)
-        .execute(transaction)
-        .await?;
-    Ok(())
-}
-
-/// For a request, which must not hold its connection for as long as a bulk job holds the lock.
-pub async fn lock_or_give_up(transaction: &mut PgConnection) -> Result<()> {
-    sqlx::query("SET LOCAL lock_timeout = '3s'")
-        .execute(&mut *transaction)
-        .await?;
-    lock(transaction).await
-}
-
 /// A confirmation that changed nothing for one farmer could change the account of the two together.
 pub async fn reopen_unapproved(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
     sqlx::query(
@@ -100,7 +82,7 @@ pub async fn reopen_unapproved(transaction: &mut PgConnection, farmer: &str) -> 
 
 /// After a merge or its undoing, gives each of a farmer's corrections to the person it was made for.
 pub async fn follow_redirects(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
-    lock(transaction).await?;
+    Lock::Corrections.take(transaction).await?;
     let statement = "UPDATE corrections SET farmer = current_farmer(made_for) WHERE farmer = $1";
     sqlx::query(statement)
         .bind(farmer)
@@ -115,7 +97,7 @@ pub async fn lapse(
     farmer: &str,
     since: DateTime<Utc>,
 ) -> Result<()> {
-    lock(transaction).await?;
+    Lock::Corrections.take(transaction).await?;
     sqlx::query(
         "UPDATE corrections SET status = 'lapsed', decided_at = now(), reason = 'the record turned out to be of two people'
          WHERE farmer = $1 AND made_at >= $2 AND status IN ('pending', 'applied')",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sqlx::types::Json;
-use sqlx::{Connection, PgConnection, PgPool, PgTransaction};
+use sqlx::{PgConnection, PgPool, PgTransaction};
 use tokio::sync::watch;
 
 use super::lineage::list_lineage;
@@ -88,7 +88,7 @@ pub async fn execute(
     transaction.commit().await?;
 
     progress.send_replace(("publishing", 1.0 - AFTER_SCORING));
-    let mut publishing = writer.begin().await?;
+    let mut publishing = rebuild::begin_swap(writer).await?;
     sqlx::query(
         "WITH switched AS (UPDATE state SET published_run = $1, revision = revision + 1)
          UPDATE runs SET status = 'published', stage = NULL, progress = 1, finished_at = clock_timestamp(),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sqlx::PgConnection;
+use sqlx::{Connection, PgConnection, PgTransaction};
 use tokio::sync::mpsc;
 
 use super::thresholds::Histogram;
 use crate::db::CopyRows;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::farmers::profiles::Profile;
 use crate::farmers::villages::{Agreement, Villages};
@@ -100,6 +100,26 @@ pub async fn build(
                  ANALYZE profiles_next (confidence, flagged)";
     sqlx::raw_sql(index).execute(writer).await?;
     Ok(totals)
+}
+
+/// A backup can hold the published table for long. Queueing behind it would make every list queue too.
+pub async fn begin_swap(connection: &mut PgConnection) -> Result<PgTransaction<'_>> {
+    let mut transaction = connection.begin().await?;
+    let attempt = "SAVEPOINT attempt; SET LOCAL lock_timeout = '200ms'; LOCK profiles; SET LOCAL lock_timeout = 0";
+    loop {
+        match sqlx::raw_sql(attempt)
+            .execute(&mut *transaction)
+            .await
+            .map_err(Error::from)
+        {
+            Err(Error::Busy(_)) => {
+                sqlx::raw_sql("ROLLBACK TO attempt; SELECT pg_sleep(1)")
+                    .execute(&mut *transaction)
+                    .await?
+            }
+            locked => return locked.map(|_| transaction),
+        };
+    }
 }
 
 /// Within a transaction, makes the new table the published one, and clears the marks that it covers.

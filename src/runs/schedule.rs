@@ -37,7 +37,7 @@ impl Schedule {
     }
 
     /// Queues one run if any has fallen due since the last, however many were missed.
-    pub(super) async fn queue_if_due(&self, connection: &mut PgConnection) -> Result<()> {
+    pub async fn queue_if_due(&self, connection: &mut PgConnection) -> Result<()> {
         sqlx::query(
             "WITH due AS (UPDATE state SET scheduled_until = $1 WHERE scheduled_until < $1 RETURNING settings)
              INSERT INTO runs (method, requested_by) SELECT coalesce(settings -> 'model', $2), 'schedule' FROM due",

@@ -170,3 +170,17 @@ pub async fn trust_across_runs(
     };
     paging.page(runs.into_iter().map(of_source).collect(), |item| item.run)
 }
+
+/// The published run's age in seconds, and whether the last run to end failed.
+pub async fn last_outcome(pool: &PgPool) -> Result<(Option<f64>, bool)> {
+    let query = "SELECT (SELECT extract(epoch FROM now() - finished_at)::float8 FROM runs WHERE id = published_run),
+                        EXISTS (SELECT FROM runs WHERE status = 'failed' AND id > coalesce(published_run, 0)) FROM state";
+    Ok(sqlx::query_as(query).fetch_one(pool).await?)
+}
+
+pub async fn published_report(pool: &PgPool, snapshot: &Snapshot) -> Result<Option<Report>> {
+    match snapshot.run {
+        Some(id) => Ok(run(pool, id).await?.report),
+        None => Ok(None),
+    }
+}

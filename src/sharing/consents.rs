@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::agreements::{self, Agreement, Notice};
 use crate::auth::Area;
-use crate::db::{Page, Paging};
+use crate::db::{Lock, Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::snapshot::Snapshot;
@@ -72,7 +72,7 @@ pub async fn grant(
     check_size(grants.len())?;
     let mut transaction = pool.begin().await?;
     // No merge can now come between finding the farmer and recording their consent.
-    identity::share_links(&mut transaction).await?;
+    Lock::Links.share(&mut transaction).await?;
     let farmers: Vec<String> = grants.iter().map(|(farmer, _)| farmer.clone()).collect();
     require_visible(&mut transaction, snapshot, area, &farmers).await?;
 

@@ -123,11 +123,13 @@ impl Clearance {
         farmers: &[String],
     ) -> Result<Consented> {
         let records = records::of_farmers(&mut *connection, farmers).await?;
+        // OFFSET keeps it one probe a farmer. For a new agreement, the planner would rather read all its consents.
         let query = sqlx::query_as(
-            "SELECT farmer, id, fields FROM live_consents WHERE agreement = $1 AND farmer = ANY($2) ORDER BY id",
+            "SELECT farmer, id, fields FROM (SELECT DISTINCT unnest($2)) AS wanted (farmer),
+                 LATERAL (SELECT id, fields FROM live_consents WHERE agreement = $1 AND farmer = wanted.farmer OFFSET 0) AS live
+             ORDER BY id",
         );
         let live: Vec<(String, i64, Vec<String>)> = query
-            .persistent(false)
             .bind(self.agreement.id)
             .bind(farmers)
             .fetch_all(connection)

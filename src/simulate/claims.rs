@@ -114,7 +114,11 @@ impl World {
     fn error_rate(&self, source: usize, farmer: usize, field: usize) -> f64 {
         let block = self.geography.around(self.village(farmer), Level::Block);
         let by_field = self.dice("care", [source, field, 0]).random_range(0.4..1.6);
-        let by_block = self.dice("office", [block, 0, 0]).random_range(0.5..1.5);
-        self.sources[source].profile.error_rate * by_field * by_block
+        self.sources[source].profile.error_rate * by_field * self.carelessness(block)
+    }
+
+    /// How many times the usual rate of mistakes a block's offices make.
+    pub fn carelessness(&self, block: usize) -> f64 {
+        self.dice("office", [block, 0, 0]).random_range(0.5..1.5)
     }
 }

@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::names::Spellings;
 use super::sources::Style;
-use super::world::Dice;
 use crate::values::{Field, Kind, Units};
+
+pub type Dice = rand_pcg::Pcg64Mcg;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fact {

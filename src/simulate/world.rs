@@ -3,18 +3,15 @@
 use chrono::{Days, NaiveDate};
 use compact_str::{CompactString, format_compact};
 use rand::RngExt;
-use rand_pcg::Pcg64Mcg;
 use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use super::facts::Fact;
+use super::facts::{Dice, Fact};
 use super::geography::Geography;
 use super::names::{MEN, MIDDLE, PLACE_STARTS, SURNAMES, Spellings, WOMEN};
 use super::sources::{self, SimulatedSource, Style};
 use crate::catalogue::{NamedField, standard};
 use crate::values::{Kind, Level, Per, verhoeff_check_digit};
-
-pub type Dice = Pcg64Mcg;
 
 /// The simulated world stands still on this day, so that a seed always gives the same files.
 pub const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 3, 31).unwrap();

@@ -1,8 +1,10 @@
-//! Hands survey answers to runs.
+//! Hands survey answers to runs, and to rankings.
+
+use std::collections::HashMap;
 
 use chrono::NaiveDate;
-use sqlx::PgConnection;
 use sqlx::types::Json;
+use sqlx::{PgConnection, PgPool};
 
 use crate::catalogue::Catalogue;
 use crate::error::Result;
@@ -63,4 +65,21 @@ pub async fn findings(
         })
     };
     Ok(answered.into_iter().filter_map(finding).collect())
+}
+
+/// From the last year's surveys, by village: how many of those who answered had something wrong, and how
+/// many answered. The count allows for some farmers' having been likelier to be called.
+pub async fn wrong_by_village(pool: &PgPool) -> Result<HashMap<String, (f64, f64)>> {
+    let query = sqlx::query_as(
+        "SELECT split_part(home, '/', -2), count(*) * sum(weight * is_wrong::int) / sum(weight), count(*)::float8 FROM (
+             SELECT home, weight, bool_or(outcome = 'wrong') AS is_wrong
+             FROM surveys JOIN survey_farmers ON survey = id JOIN survey_questions USING (survey, farmer)
+             WHERE created_at > now() - interval '1 year' AND outcome IN ('right', 'wrong') GROUP BY id, farmer, home, weight
+         ) AS called GROUP BY 1",
+    );
+    let villages: Vec<(String, f64, f64)> = query.fetch_all(pool).await?;
+    Ok(villages
+        .into_iter()
+        .map(|(village, wrong, called)| (village, (wrong, called)))
+        .collect())
 }

@@ -43,10 +43,6 @@ pub struct Workings {
     pub calibration: f64,
 }
 
-pub fn sigmoid(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
 pub fn logit(probability: f64) -> f64 {
     (probability / (1.0 - probability)).ln()
 }

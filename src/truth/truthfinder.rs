@@ -13,7 +13,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::evidence::{Evidence, Tally};
 use super::point::{Point, SourceId};
-use super::scores::{Part, PerCandidate, Scores, Workings, sigmoid};
+use super::scores::{Part, PerCandidate, Scores, Workings};
+use crate::learning::sigmoid;
 use crate::values::similarity;
 
 const MAX_ROUNDS: u32 = 100;

@@ -27,6 +27,7 @@ pub use identifier::{
 pub use language::Language;
 pub use name::fold_name;
 pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
+pub use number::read_amount;
 pub use odia::is_odia;
 pub use places::{Level, Place, Places};
 pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};

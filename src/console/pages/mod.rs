@@ -17,7 +17,9 @@ mod outreach;
 mod overview;
 mod partners;
 mod profile;
+mod reports;
 mod runs;
+mod scoring;
 mod search;
 mod sources;
 mod surveys;
@@ -25,6 +27,7 @@ mod thresholds;
 mod trust;
 mod users;
 mod value;
+mod villages;
 mod worklist;
 
 use std::sync::Arc;
@@ -50,6 +53,9 @@ pub fn all() -> Routes {
         duplicates::routes(),
         overview::routes(),
         trust::routes(),
+        reports::routes(),
+        scoring::routes(),
+        villages::routes(),
         sources::routes(),
         mapping::routes(),
         loads::routes(),

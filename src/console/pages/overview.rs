@@ -87,6 +87,7 @@ async fn by_place(
         title: "confidence",
         regions: regions.collect(),
         show: precise_percent,
+        least_step: 0.002,
         is_low_worse: true,
     };
     Ok(html! {

@@ -14,10 +14,7 @@ pub fn routes() -> Routes {
 
 async fn trust(visit: Visit<may::ReadRuns>) -> Result<Markup> {
     let ui = &visit.ui;
-    let report = match visit.snapshot.run {
-        Some(run) => runs::run(visit.pool(), run).await?.report,
-        None => None,
-    };
+    let report = runs::published_report(visit.pool(), &visit.snapshot).await?;
     Ok(ui.page(&ui.t("nav-trust"), match report {
         Some(report) => html! { (ui.heading("copying")) (copying(ui, &report)) (ui.heading("heat-map")) (heat_map(&visit, &report)) },
         None => ui.empty("overview-empty"),

@@ -1,8 +1,10 @@
 use super::prelude::*;
-use crate::audit::{self, Entry};
+use crate::audit::{self, Entry, Verification};
 
 pub fn routes() -> Routes {
-    Routes::default().routes(routes!(list_audit))
+    Routes::default()
+        .routes(routes!(list_audit))
+        .routes(routes!(verify_audit))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -23,6 +25,16 @@ async fn list_audit(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Entry>>> {
     audit::list(access.pool(), filter.farmer.as_deref(), &paging)
+        .await
+        .map(Json)
+}
+
+/// Check that the audit log has not been altered
+///
+/// It reads the whole log.
+#[utoipa::path(get, path = "/v1/audit/verification", tag = "Audit", responses((status = 200, body = Verification)))]
+async fn verify_audit(access: Allowed<may::Administer>) -> Result<Json<Verification>> {
+    audit::verify(access.pool(), &access.app.registry.vault)
         .await
         .map(Json)
 }

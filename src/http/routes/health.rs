@@ -9,6 +9,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(live))
         .routes(routes!(ready))
+        .routes(routes!(show_metrics))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -31,6 +32,12 @@ async fn live() -> Json<Health> {
     security(), responses((status = 200, body = Health))
 )]
 async fn ready(State(app): State<Arc<App>>) -> Result<Json<Health>> {
-    app.registry.snapshot().await?;
+    app.check_database().await?;
     Ok(Json(Health { status: "ready" }))
+}
+
+/// Metrics, for Prometheus
+#[utoipa::path(get, path = "/metrics", tag = "Health", security(), responses((status = 200, body = String, content_type = "text/plain")))]
+async fn show_metrics(State(app): State<Arc<App>>) -> String {
+    app.metrics.render(&app.registry.pool).await
 }

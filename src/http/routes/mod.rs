@@ -14,6 +14,8 @@ mod loads;
 mod outreach;
 mod partners;
 mod places;
+mod planning;
+mod reports;
 mod runs;
 mod search;
 mod settings;
@@ -47,6 +49,8 @@ pub fn all() -> Routes {
         exports::routes(),
         surveys::routes(),
         search::routes(),
+        reports::routes(),
+        planning::routes(),
         partners::routes(),
         consents::routes(),
         shared::routes(),

@@ -23,6 +23,8 @@ fn pages(browser: &Browser, farmer: &str) -> Vec<String> {
         ("duplicates", "/duplicates/"),
         ("sources/kalia", "load="),
         ("sources/ppas", "/mapping"),
+        ("reports", "/reports/1"),
+        ("reports", "/scoring"),
         ("thresholds", "/mobile"),
         ("campaigns", "/settings"),
         (&format!("farmers/{farmer}"), "/plots/"),

@@ -164,6 +164,9 @@ fn an_extension_worker_sees_their_worklist_approves_and_calls_from_the_keyboard(
 #[test]
 fn an_officer_searches_saves_criteria_and_reviews_a_duplicate() {
     let service = registry();
+    eventually("the linking pass ends", || {
+        (service.get("/v1/linking").ok()["pass_running"] == false).then_some(())
+    });
     service.database.sql(
         r#"INSERT INTO reviews (first, second, verdict) VALUES ('F2', 'F3', '{"probability": 0.6, "aadhaar_differs": false, "evidence": []}')"#,
     );

@@ -6,9 +6,10 @@ mod tables;
 
 use proptest::test_runner::{Config, RngSeed};
 
-fn seeded(cases: u32) -> Config {
+/// `FUZZ=1000` tries that many times more cases.
+pub fn seeded(cases: u32) -> Config {
     Config {
-        cases,
+        cases: cases * std::env::var("FUZZ").map_or(1, |times| times.parse().unwrap()),
         rng_seed: RngSeed::Fixed(2027),
         failure_persistence: None,
         ..Config::default()

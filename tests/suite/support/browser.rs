@@ -269,6 +269,12 @@ impl Browser {
         self.runtime.block_on(self.client.screenshot()).unwrap()
     }
 
+    pub fn pdf(&self) -> Vec<u8> {
+        self.runtime
+            .block_on(self.client.print(Default::default()))
+            .unwrap()
+    }
+
     /// What axe-core finds serious or critical, by WCAG 2.1 AA.
     pub fn violations(&self) -> Value {
         let axe = std::fs::read_to_string(AXE)

@@ -16,6 +16,7 @@ pub struct Caller {
 pub struct Reply {
     pub status: u16,
     pub content_type: String,
+    pub request_id: String,
     pub text: String,
 }
 
@@ -79,25 +80,39 @@ impl Caller {
         content_type: &str,
         body: impl Into<Vec<u8>>,
     ) -> Reply {
+        self.try_send(method, path, content_type, body)
+            .expect("the service answers")
+    }
+
+    /// `None` if the connection fails.
+    pub fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        content_type: &str,
+        body: impl Into<Vec<u8>>,
+    ) -> Option<Reply> {
         let request = self
             .client
             .request(method.parse().unwrap(), format!("{}{path}", self.url));
-        let response = request
+        let request = request
             .bearer_auth(&self.key)
             .headers(self.headers.clone())
-            .header("Content-Type", content_type)
-            .body(body.into())
-            .send()
-            .unwrap();
-        let content_type = response
-            .headers()
-            .get("Content-Type")
-            .map(|value| value.to_str().unwrap().to_owned());
-        Reply {
+            .header("Content-Type", content_type);
+        let response = request.body(body.into()).send().ok()?;
+        let header = |name| {
+            response
+                .headers()
+                .get(name)
+                .map_or("", |value| value.to_str().unwrap())
+                .to_owned()
+        };
+        Some(Reply {
             status: response.status().as_u16(),
-            content_type: content_type.unwrap_or_default(),
-            text: response.text().unwrap(),
-        }
+            content_type: header("Content-Type"),
+            request_id: header("X-Request-Id"),
+            text: response.text().ok()?,
+        })
     }
 
     pub fn get(&self, path: &str) -> Reply {

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -58,9 +58,15 @@ pub fn plain_source(fields: &[&str]) -> Value {
 
 /// A service with `PLACES`, `small_fields`, and `SOURCES` that each map every field.
 pub fn small_registry() -> Service {
-    let (service, fields) = (Service::start(), small_fields());
+    let service = Service::start();
+    define_small_registry(&service);
+    service
+}
+
+pub fn define_small_registry(service: &Caller) {
+    let fields = small_fields();
     service.post_csv("/v1/places", PLACES).ok();
-    put_all(&service, "fields", &fields);
+    put_all(service, "fields", &fields);
     let names: Vec<&str> = fields
         .as_object()
         .unwrap()
@@ -72,7 +78,6 @@ pub fn small_registry() -> Service {
             .put(&format!("/v1/sources/{source}"), plain_source(&names))
             .ok();
     }
-    service
 }
 
 pub fn put_all(admin: &Caller, kind: &str, by_name: &Value) {
@@ -183,6 +188,15 @@ impl Truth {
                 _ if value.starts_with("XXXX") => truth.ends_with(&value[value.len() - 4..]),
                 _ => value.eq_ignore_ascii_case(truth),
             })
+    }
+
+    /// The farmers for whom a golden export has a wrong value.
+    pub fn wrong_farmers(&self, golden: &[Row]) -> HashSet<String> {
+        golden
+            .iter()
+            .filter(|row| !row["value"].is_empty() && !self.allows(row))
+            .map(|row| row["farmer"].clone())
+            .collect()
     }
 
     /// The accuracy, mean confidence and Brier score of a golden export.

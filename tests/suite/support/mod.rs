@@ -2,12 +2,14 @@
 
 mod browser;
 mod client;
+mod embedded;
 mod fixtures;
 mod gateways;
 mod process;
 
 pub use browser::{Browser, PASSWORD};
 pub use client::{Caller, Reply};
+pub use embedded::Installation;
 pub use fixtures::*;
 pub use gateways::*;
 pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, pramana};

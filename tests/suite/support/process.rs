@@ -4,6 +4,8 @@ use std::process::{Child, Command};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use pramana::db::{EmbeddedPostgres, Keep};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
 use tempfile::NamedTempFile;
@@ -84,14 +86,16 @@ impl Database {
     }
 
     pub fn serve_command(&self) -> Command {
+        self.command(&["serve", "--listen", "127.0.0.1:0"])
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = pramana();
-        command
-            .args(["serve", "--listen", "127.0.0.1:0"])
-            .env("DATABASE_URL", &self.url);
+        command.args(arguments).env("DATABASE_URL", &self.url);
         command
             .env("PRAMANA_ADMIN_KEY", ADMIN_KEY)
             .env("PRAMANA_SECRET_KEY", SECRET_KEY);
-        command.env("PRAMANA_LOG", "info,pramana=debug,tower_http=debug");
+        command.env("PRAMANA_LOG", "info,pramana=debug");
         command
     }
 }
@@ -141,6 +145,14 @@ impl Service {
 
     pub fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.process.id() as i32), signal).unwrap();
+    }
+
+    pub fn await_exit(&mut self) -> bool {
+        self.process.wait().unwrap().success()
     }
 
     /// Kills the service, and gives back its database.

@@ -1,0 +1,164 @@
+//! Words and their stems, in English, French and Odia.
+
+use std::ops::Range;
+
+use compact_str::CompactString;
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::values::is_odia;
+use crate::values::text::{lowercase, tidy};
+
+/// Case endings, plurals and classifiers, the longest first.
+const ODIA_ENDINGS: [&str; 20] = [
+    "ମାନଙ୍କର",
+    "ମାନଙ୍କୁ",
+    "ଗୁଡ଼ିକରେ",
+    "ଗୁଡ଼ିକର",
+    "ଗୁଡ଼ିକୁ",
+    "ମାନଙ୍କ",
+    "ଗୁଡ଼ିକ",
+    "ଙ୍କର",
+    "ଙ୍କୁ",
+    "ମାନେ",
+    "ଠାରୁ",
+    "ଙ୍କ",
+    "ଟିଏ",
+    "ରେ",
+    "ରୁ",
+    "କୁ",
+    "ଟି",
+    "ଟା",
+    "ର",
+    "େ",
+];
+const COMMON_FRENCH: [&str; 20] = [
+    "le", "la", "les", "l", "des", "du", "de", "d", "un", "une", "et", "est", "sont", "pas",
+    "dans", "aux", "été", "aucun", "aucune", "ne",
+];
+const COMMON_ENGLISH: [&str; 12] = [
+    "the", "of", "and", "to", "in", "was", "were", "is", "not", "no", "for", "with",
+];
+
+/// How Latin words are stemmed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tongue {
+    English,
+    French,
+}
+
+pub struct Word {
+    pub span: Range<usize>,
+    pub folded: CompactString,
+    /// Whether a comma, or stronger, comes before it.
+    pub starts_clause: bool,
+}
+
+pub fn words(text: &str) -> Vec<Word> {
+    let is_letter = |letter: char| {
+        letter.is_alphanumeric()
+            || is_combining_mark(letter)
+            || "\u{200c}\u{200d}\u{ad}".contains(letter)
+    };
+    let (mut words, mut end) = (Vec::new(), 0);
+    while let Some(gap) = text[end..].find(is_letter) {
+        let (start, starts_clause) = (
+            end + gap,
+            text[end..end + gap].contains([',', ';', ':', '(', ')']),
+        );
+        end = text[start..]
+            .find(|letter| !is_letter(letter))
+            .map_or(text.len(), |length| start + length);
+        words.push(Word {
+            span: start..end,
+            folded: lowercase(&tidy(&text[start..end])),
+            starts_clause,
+        });
+    }
+    words
+}
+
+impl Tongue {
+    pub fn of(words: &[Word]) -> Self {
+        let count = |common: &[&str]| {
+            words
+                .iter()
+                .filter(|word| common.contains(&word.folded.as_str()))
+                .count()
+        };
+        let accents = words
+            .iter()
+            .filter(|word| word.folded.contains(['é', 'è', 'ê', 'à', 'ç']))
+            .count();
+        if count(&COMMON_FRENCH) + accents > count(&COMMON_ENGLISH) {
+            Self::French
+        } else {
+            Self::English
+        }
+    }
+
+    pub fn stem(self, folded: &str) -> CompactString {
+        if folded.starts_with(is_odia) {
+            let mut stems = ODIA_ENDINGS
+                .iter()
+                .filter_map(|ending| folded.strip_suffix(ending));
+            return stems
+                .find(|stem| stem.chars().count() > 2)
+                .unwrap_or(folded)
+                .trim_end_matches('୍')
+                .into();
+        }
+        match self {
+            Self::English => Stemmer::create(Algorithm::English).stem(folded).into(),
+            Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
+        }
+    }
+}
+
+fn without_accents(word: &str) -> CompactString {
+    word.nfd()
+        .filter(|letter| !is_combining_mark(*letter))
+        .collect()
+}
+
+/// Each sentence's place in the text. A line break alone ends none, since PDFs have one on every line.
+pub fn sentences(text: &str) -> Vec<Range<usize>> {
+    const ABBREVIATIONS: [&str; 12] = [
+        "rs", "no", "nos", "dr", "mr", "mrs", "smt", "sri", "govt", "para", "viz", "ltd",
+    ];
+    let (mut spans, mut start) = (Vec::new(), 0);
+    for (position, mark) in text
+        .match_indices(['.', '!', '?', '।', '॥', '\n'])
+        .chain([(text.len(), "")])
+    {
+        let (end, before) = (
+            position + mark.len(),
+            text[start..position]
+                .rsplit(|letter: char| !letter.is_alphanumeric())
+                .next()
+                .unwrap_or_default(),
+        );
+        let is_short_form = (before.len() == 1 && before.contains(char::is_alphabetic))
+            || ABBREVIATIONS
+                .iter()
+                .any(|short| short.eq_ignore_ascii_case(before));
+        let is_end = match mark {
+            "\n" => text[end..]
+                .trim_start_matches([' ', '\r'])
+                .starts_with('\n'),
+            "." => !is_short_form && text[end..].starts_with(char::is_whitespace),
+            _ => true,
+        };
+        if is_end {
+            let sentence = text[start..end].trim_start();
+            spans.extend(
+                sentence.contains(char::is_alphabetic).then(|| {
+                    end - sentence.len()..end - sentence.len() + sentence.trim_end().len()
+                }),
+            );
+            start = end;
+        }
+    }
+    spans
+}

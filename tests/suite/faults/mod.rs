@@ -1,0 +1,5 @@
+//! What the service does when things break.
+
+mod kills;
+mod replicas;
+mod strain;
