@@ -15,7 +15,7 @@ const LONGEST_STEP: f32 = 0.15;
 const DEPTH: usize = 5;
 /// Each tree looks for its questions in a sample of the rows, and each question among some of the columns.
 const ROWS_PER_TREE: usize = 6000;
-const COLUMNS_PER_QUESTION: usize = 10;
+const COLUMNS_PER_QUESTION: usize = 5;
 /// As a number of imagined rows, of mean weight, in each leaf.
 const SHRINKAGE: f32 = 30.0;
 

@@ -94,22 +94,35 @@ impl Backtest {
     }
 
     pub fn learner(&self, learner: Learner, columns: &[&Column]) -> Predicted {
-        self.run(|weights, _| learner.predict(columns, &self.examples(weights)))
+        self.weighted(
+            learner,
+            columns,
+            &self.each_fold(|weights, _| weights.to_vec()),
+        )
     }
 
-    /// `predict` is given the weights to fit with, and the fold that they hide, if any.
-    pub fn run(&self, predict: impl Fn(&[f64], Option<usize>) -> Vec<f64> + Sync) -> Predicted {
+    /// `make` is given the weights with each fold hidden in turn, and last with none hidden.
+    pub fn each_fold(
+        &self,
+        make: impl Fn(&[f64], Option<usize>) -> Vec<f64> + Sync,
+    ) -> Vec<Vec<f64>> {
         let without = |fold: usize| {
-            let weights: Vec<f64> = self
-                .weights
-                .iter()
-                .zip(&self.folds)
-                .map(|(weight, own)| if *own == fold { 0.0 } else { *weight })
-                .collect();
-            predict(&weights, (fold < self.fold_count).then_some(fold))
+            let hide = |(weight, own): (&f64, &usize)| if *own == fold { 0.0 } else { *weight };
+            let weights: Vec<f64> = self.weights.iter().zip(&self.folds).map(hide).collect();
+            make(&weights, (fold < self.fold_count).then_some(fold))
         };
-        let mut by_fold: Vec<Vec<f64>> =
-            (0..=self.fold_count).into_par_iter().map(without).collect();
+        (0..=self.fold_count).into_par_iter().map(without).collect()
+    }
+
+    /// `weights` come from `each_fold`.
+    pub fn weighted(
+        &self,
+        learner: Learner,
+        columns: &[&Column],
+        weights: &[Vec<f64>],
+    ) -> Predicted {
+        let predict = |weights: &Vec<f64>| learner.predict(columns, &self.examples(weights));
+        let mut by_fold: Vec<Vec<f64>> = weights.par_iter().map(predict).collect();
         by_fold
             .iter_mut()
             .flatten()

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::selection::Prediction;
+use super::predictions::Prediction;
 use crate::tables::CsvWriter;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]

@@ -3,8 +3,10 @@
 //! The two tiers follow the method that IDinsight built for Educate Girls. `docs/villages.md` describes it.
 
 mod backtest;
+mod blend;
 mod itinerary;
 mod plan;
+mod predictions;
 mod selection;
 mod shift;
 mod table;
@@ -12,5 +14,6 @@ mod tiers;
 
 pub use itinerary::{Itinerary, Stop};
 pub use plan::Plan;
-pub use selection::{Forecast, Prediction, Report, forecast};
+pub use predictions::Prediction;
+pub use selection::{Forecast, Report, forecast};
 pub use table::{Area, Table};

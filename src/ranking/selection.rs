@@ -7,36 +7,29 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::backtest::{Backtest, Predicted};
+use super::blend::blend;
 use super::plan::Plan;
+use super::predictions::{Prediction, predictions};
 use super::shift::{self, Shift};
 use super::table::Table;
 use super::tiers::{self, Child};
-use crate::learning::{Column, Learner, with_region_effects};
+use crate::learning::{Column, Learner};
 use crate::values::text::header_key;
 
-/// The blend is this many equal parts, each given in turn to the model that helps most.
-const BLEND_PARTS: usize = 10;
 const SIZE_ALONE: &str = "size alone";
-/// The range holds this share of held-out villages' counts.
-const COVERAGE: f64 = 0.8;
-const AREAS_PER_SIZE_BAND: usize = 200;
-const MOST_SIZE_BANDS: usize = 10;
+
+const SINGLE_MODELS: [(&str, Learner); 2] = [
+    ("linear model", Learner::Linear),
+    ("boosted model", Learner::Boosted),
+];
+
+/// A model's name, and its predictions.
+type Contender = (String, Predicted);
 
 pub struct Forecast {
     /// One for each of the table's areas.
     pub predictions: Vec<Prediction>,
     pub report: Report,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Prediction {
-    pub size: f64,
-    pub predicted: f64,
-    /// Eight in ten held-out villages of this size fell between these.
-    pub low: f64,
-    pub high: f64,
-    /// What each kept theme, on its own, adds to the count that size alone predicts.
-    pub themes: BTreeMap<String, f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -115,9 +108,20 @@ pub fn forecast(table: &Table, plan: &Plan) -> Result<Forecast, String> {
     let ratios = shift::density_ratios(&backtest, &all, &backtest.weights, |row| {
         backtest.weights[row] == 0.0
     });
-    let models = contenders(&backtest, by_size, &all, &ratios, &kept, &extra);
+    let (singles, parents) = rayon::join(
+        || single_models(&backtest, &all, &ratios),
+        || parents(&backtest, &kept, &extra),
+    );
+    let mut models = vec![(SIZE_ALONE.into(), by_size)];
+    models.extend(singles.into_iter().chain(parents));
 
-    let mut parts = blend(&backtest, &models);
+    let mut parts = blend(
+        &backtest,
+        &models
+            .iter()
+            .map(|(_, predicted)| predicted.held_out.as_slice())
+            .collect::<Vec<_>>(),
+    );
     let mixed = |parts: &[usize]| {
         tiers::average(
             &parts
@@ -131,8 +135,8 @@ pub fn forecast(table: &Table, plan: &Plan) -> Result<Forecast, String> {
         parts = vec![0];
     }
     let used = mixed(&parts);
-    let trial = |(index, (model, predicted)): (usize, &(&str, Predicted))| Trial {
-        model: model.to_string(),
+    let trial = |(index, (model, predicted)): (usize, &Contender)| Trial {
+        model: model.clone(),
         error: backtest.error(&predicted.held_out),
         share: parts.iter().filter(|part| **part == index).count() as f64 / parts.len() as f64,
     };
@@ -156,143 +160,41 @@ pub fn forecast(table: &Table, plan: &Plan) -> Result<Forecast, String> {
     })
 }
 
-/// Size alone comes first. `ratios` lean towards the areas whose outcome is unknown.
-fn contenders(
-    backtest: &Backtest,
-    by_size: Predicted,
-    all: &[&Column],
-    ratios: &[f64],
-    children: &[&Predicted],
-    extra: &[&Column],
-) -> Vec<(&'static str, Predicted)> {
-    let towards_targets = |weights: &[f64], hidden: Option<usize>| {
-        let is_hidden =
-            |row: usize| Some(backtest.folds[row]) == hidden && backtest.weights[row] > 0.0;
-        let ratios = hidden.map_or_else(
-            || ratios.to_vec(),
-            |_| shift::density_ratios(backtest, all, weights, is_hidden),
-        );
-        Learner::Boosted.predict(
-            all,
-            &backtest.examples(&shift::reweighted(weights, &ratios)),
-        )
-    };
-    let has_children = !children.is_empty();
-    let makers: [(&str, &(dyn Fn() -> Option<Predicted> + Sync)); 6] = [
-        ("one boosted model", &|| {
-            Some(backtest.learner(Learner::Boosted, all))
-        }),
-        ("one boosted model, reweighted", &|| {
-            Some(backtest.run(towards_targets))
-        }),
-        ("one linear model", &|| {
-            Some(backtest.learner(Learner::Linear, all))
-        }),
-        ("children, averaged", &|| {
-            has_children.then(|| tiers::average(children))
-        }),
-        ("children, linear parent", &|| {
-            has_children.then(|| tiers::learned(backtest, Learner::Linear, children, extra))
-        }),
-        ("children, boosted parent", &|| {
-            has_children.then(|| tiers::learned(backtest, Learner::Boosted, children, extra))
-        }),
-    ];
-    let mut models = vec![(SIZE_ALONE, by_size)];
-    models.par_extend(
-        makers
-            .par_iter()
-            .filter_map(|(name, make)| Some((*name, make()?))),
-    );
-    models
-}
-
-/// Ensemble selection, after Caruana and others (2004). Returns the model that each part went to.
-fn blend(backtest: &Backtest, models: &[(&str, Predicted)]) -> Vec<usize> {
-    let (mut parts, mut total) = (Vec::new(), vec![0.0; backtest.rates.len()]);
-    for count in 1..=BLEND_PARTS {
-        let error_with = |(_, predicted): &(&str, Predicted)| {
-            backtest.error(
-                &total
-                    .iter()
-                    .zip(&predicted.held_out)
-                    .map(|(total, rate)| (total + rate) / count as f64)
-                    .collect::<Vec<_>>(),
+/// Models that see every covariate, each as it is and leaning towards the areas that it is to predict.
+fn single_models(backtest: &Backtest, all: &[&Column], ratios: &[f64]) -> Vec<Contender> {
+    let leaning = backtest.each_fold(|weights, hidden| match hidden {
+        None => shift::reweighted(weights, ratios),
+        Some(fold) => {
+            let is_hidden = |row: usize| backtest.folds[row] == fold && backtest.weights[row] > 0.0;
+            shift::reweighted(
+                weights,
+                &shift::density_ratios(backtest, all, weights, is_hidden),
             )
-        };
-        let (best, _) = models
-            .iter()
-            .map(error_with)
-            .enumerate()
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .unwrap_or_default();
-        total
-            .iter_mut()
-            .zip(&models[best].1.held_out)
-            .for_each(|(total, rate)| *total += rate);
-        parts.push(best);
-    }
-    parts
-}
-
-fn predictions(
-    backtest: &Backtest,
-    used: &Predicted,
-    by_size: &Predicted,
-    children: &[Child],
-) -> Vec<Prediction> {
-    let bands = misses_by_size(backtest, &used.held_out);
-    let rates = with_region_effects(used.fitted.clone(), &backtest.examples(&backtest.weights));
-    let ceiling = backtest.rates.iter().copied().fold(1.0, f64::max);
-    let predict = |(row, size): (usize, &f64)| {
-        let (_, under, over) = bands[bands
-            .partition_point(|(largest, ..)| largest < size)
-            .min(bands.len() - 1)];
-        let [low, predicted, high] =
-            [under, 0.0, over].map(|miss| size * (rates[row] + miss).clamp(0.0, ceiling));
-        let part = |child: &Child| {
-            (
-                child.theme.clone(),
-                size * (child.predicted.fitted[row] - by_size.fitted[row]),
-            )
-        };
-        Prediction {
-            size: *size,
-            predicted,
-            low,
-            high,
-            themes: children
-                .iter()
-                .filter(|child| child.is_kept)
-                .map(part)
-                .collect(),
         }
+    });
+    let both_ways = |(name, learner): (&str, Learner)| {
+        [
+            (format!("one {name}"), backtest.learner(learner, all)),
+            (
+                format!("one {name}, reweighted"),
+                backtest.weighted(learner, all, &leaning),
+            ),
+        ]
     };
-    backtest.sizes.iter().enumerate().map(predict).collect()
+    SINGLE_MODELS
+        .into_par_iter()
+        .flat_map_iter(both_ways)
+        .collect()
 }
 
-/// For each band of size: its largest, and how far under and over the held-out rates the true ones fell.
-fn misses_by_size(backtest: &Backtest, held_out: &[f64]) -> Vec<(f64, f64, f64)> {
-    let mut known: Vec<usize> = (0..held_out.len())
-        .filter(|row| backtest.weights[*row] > 0.0)
-        .collect();
-    known.sort_by(|a, b| backtest.sizes[*a].total_cmp(&backtest.sizes[*b]));
-    let band = |rows: &[usize]| {
-        let mut misses: Vec<f64> = rows
-            .iter()
-            .map(|row| backtest.rates[*row] - held_out[*row])
-            .collect();
-        misses.sort_by(f64::total_cmp);
-        let tail = ((1.0 - COVERAGE) / 2.0 * rows.len() as f64) as usize;
-        (
-            backtest.sizes[rows[rows.len() - 1]],
-            misses[tail].min(0.0),
-            misses[rows.len() - 1 - tail].max(0.0),
-        )
-    };
-    let bands = (known.len() / AREAS_PER_SIZE_BAND).clamp(1, MOST_SIZE_BANDS);
-    known
-        .chunks(known.len().div_ceil(bands))
-        .map(band)
-        .collect()
+fn parents(backtest: &Backtest, children: &[&Predicted], extra: &[&Column]) -> Vec<Contender> {
+    if children.is_empty() {
+        return Vec::new();
+    }
+    let learned = |learner| tiers::learned(backtest, learner, children, extra);
+    vec![
+        ("children, averaged".into(), tiers::average(children)),
+        ("children, linear parent".into(), learned(Learner::Linear)),
+        ("children, boosted parent".into(), learned(Learner::Boosted)),
+    ]
 }

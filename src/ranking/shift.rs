@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use super::backtest::Backtest;
 use crate::learning::{Column, Examples, Learner};
 
-/// A few very large weights would leave the model resting on a few villages.
-const RATIOS: (f64, f64) = (0.2, 5.0);
+/// No village counts for more than this many times the usual one, or for less than that share of it.
+const MOST_LEANING: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Shift {
@@ -58,11 +58,31 @@ pub fn density_ratios(
         .collect()
 }
 
+/// Where the targets lie far off, raw ratios would rest the model on a few villages. So their logarithms are
+/// centred, and drawn in until their standard deviation is at most 1.
 pub fn reweighted(weights: &[f64], ratios: &[f64]) -> Vec<f64> {
+    let logs: Vec<f64> = ratios
+        .iter()
+        .map(|ratio| ratio.max(f64::MIN_POSITIVE).ln())
+        .collect();
+    let known = || {
+        logs.iter()
+            .zip(weights)
+            .filter(|(_, weight)| **weight > 0.0)
+            .map(|(log, _)| *log)
+    };
+    let count = known().count().max(1) as f64;
+    let mean = known().sum::<f64>() / count;
+    let spread = (known().map(|log| (log - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let leaning = |log: &f64| {
+        ((log - mean) / spread.max(1.0))
+            .exp()
+            .clamp(1.0 / MOST_LEANING, MOST_LEANING)
+    };
     weights
         .iter()
-        .zip(ratios)
-        .map(|(weight, ratio)| weight * ratio.clamp(RATIOS.0, RATIOS.1))
+        .zip(&logs)
+        .map(|(weight, log)| weight * leaning(log))
         .collect()
 }
 

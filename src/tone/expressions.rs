@@ -30,6 +30,9 @@ pub struct Hit {
     #[schema(value_type = Object)]
     pub span: Range<usize>,
     pub expression: String,
+    /// Whether the sentence has another form of it than the list has.
+    pub is_inflected: bool,
+    pub listed_weight: f64,
     pub context: Context,
     /// After the context.
     pub weight: f64,
@@ -96,58 +99,53 @@ pub fn expressions_csv(expressions: &[Expression]) -> Vec<u8> {
 
 pub struct List {
     expressions: Vec<Expression>,
-    /// As written, then by English stems, then by French. Each key is the words joined by spaces. `None`
-    /// marks the start of a longer phrase.
-    indexes: [HashMap<CompactString, Option<usize>>; 3],
+    as_written: Index,
+    /// By tongue.
+    by_stem: [Index; 2],
 }
 
 impl List {
     /// Where two expressions share a stem, the earlier stands for the inflections that neither spells out.
     pub fn new(expressions: Vec<Expression>) -> Self {
-        let indexes = [None, Some(Tongue::English), Some(Tongue::French)].map(|tongue| {
-            let mut index = HashMap::<CompactString, Option<usize>>::default();
-            for (position, listed) in expressions.iter().enumerate() {
-                let forms = forms(&words(&listed.expression), tongue);
-                for length in 1..=forms.len() {
-                    let entry = index.entry(forms[..length].join(" ").into()).or_default();
-                    *entry = entry.or((length == forms.len()).then_some(position));
-                }
-            }
-            index
-        });
+        let listed: Vec<Vec<Word>> = expressions
+            .iter()
+            .map(|listed| words(&listed.expression))
+            .collect();
         Self {
+            as_written: Index::of(&listed, |word| word.into()),
+            by_stem: Tongue::ALL.map(|tongue| Index::of(&listed, |word| tongue.listed_stem(word))),
             expressions,
-            indexes,
         }
     }
 
     /// From left to right, the longest at each word.
     pub fn hits(&self, words: &[Word]) -> Vec<Hit> {
         let tongue = Tongue::of(words);
-        let (written, stems) = (forms(words, None), forms(words, Some(tongue)));
+        let written: Vec<_> = words.iter().map(|word| [word.folded.clone()]).collect();
+        let stems: Vec<_> = words
+            .iter()
+            .map(|word| tongue.stems(&word.folded))
+            .collect();
         let (mut hits, mut start) = (Vec::new(), 0);
         while start < words.len() {
-            let found = [
-                longest(&self.indexes[1 + tongue as usize], &stems[start..]),
-                longest(&self.indexes[0], &written[start..]),
-            ];
-            let Some((length, position)) = found
+            let exact = self.as_written.longest(&written[start..]);
+            let inflected = self.by_stem[tongue as usize].longest(&stems[start..]);
+            let longest = [inflected, exact]
                 .into_iter()
                 .flatten()
-                .max_by_key(|(length, _)| *length)
-            else {
+                .max_by_key(|found| found.length);
+            let Some(Found { length, position }) = longest else {
                 start += 1;
                 continue;
             };
-            let (Expression { expression, weight }, context) = (
-                &self.expressions[position],
-                Context::of(words, start..start + length),
-            );
-            let span = words[start].span.start..words[start + length - 1].span.end;
+            let Expression { expression, weight } = &self.expressions[position];
+            let context = Context::of(words, start..start + length);
             hits.push(Hit {
-                span,
+                span: words[start].span.start..words[start + length - 1].span.end,
                 expression: expression.clone(),
+                is_inflected: longest != exact,
                 context,
+                listed_weight: *weight,
                 weight: context.apply(*weight),
             });
             start += length;
@@ -156,24 +154,41 @@ impl List {
     }
 }
 
-fn forms(words: &[Word], tongue: Option<Tongue>) -> Vec<CompactString> {
-    words
-        .iter()
-        .map(|word| tongue.map_or_else(|| word.folded.clone(), |tongue| tongue.stem(&word.folded)))
-        .collect()
+/// Each key is an expression's words, joined by spaces. `None` marks the start of a longer one.
+struct Index(HashMap<CompactString, Option<usize>>);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Found {
+    /// In words.
+    length: usize,
+    /// In the list.
+    position: usize,
 }
 
-/// Its length in words, and its position in the list.
-fn longest(
-    index: &HashMap<CompactString, Option<usize>>,
-    forms: &[CompactString],
-) -> Option<(usize, usize)> {
-    let (mut key, mut found) = (CompactString::default(), None);
-    for (length, form) in (1..).zip(forms) {
-        key.push_str(form);
-        let Some(entry) = index.get(&key) else { break };
-        found = entry.map(|position| (length, position)).or(found);
-        key.push(' ');
+impl Index {
+    fn of(listed: &[Vec<Word>], form: impl Fn(&str) -> CompactString) -> Self {
+        let mut index = HashMap::<CompactString, Option<usize>>::default();
+        for (position, words) in listed.iter().enumerate() {
+            let forms: Vec<_> = words.iter().map(|word| form(&word.folded)).collect();
+            for length in 1..=forms.len() {
+                let entry = index.entry(forms[..length].join(" ").into()).or_default();
+                *entry = entry.or((length == forms.len()).then_some(position));
+            }
+        }
+        Self(index)
     }
-    found
+
+    /// Each word comes with the forms that it may be listed under, the likeliest first.
+    fn longest(&self, words: &[impl AsRef<[CompactString]>]) -> Option<Found> {
+        let (mut so_far, mut found) = (CompactString::default(), None);
+        for (length, forms) in (1..).zip(words) {
+            let mut keys = forms.as_ref().iter().map(|form| so_far.clone() + form);
+            let Some((key, entry)) = keys.find_map(|key| self.0.get_key_value(&key)) else {
+                break;
+            };
+            found = entry.map(|position| Found { length, position }).or(found);
+            so_far = key.clone() + " ";
+        }
+        found
+    }
 }

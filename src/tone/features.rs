@@ -9,14 +9,19 @@ use super::words::Word;
 use crate::learning::SparseRow;
 
 const LETTER_RUNS: std::ops::RangeInclusive<usize> = 2..=5;
-/// A constant, and the list's praise, blame and verdict, come before the terms.
-const FIXED: u32 = 4;
+/// A constant and two verdicts come before the terms.
+const FIXED: u32 = 1 + 2 * VERDICT_FIGURES as u32;
+const VERDICT_FIGURES: usize = 5;
+/// Beside the terms, whose rows have unit length.
+const VERDICT_SCALE: f64 = 0.3;
 const FEWEST_SENTENCES: u32 = 2;
+
+type Verdict = [f32; VERDICT_FIGURES];
 
 pub struct Features {
     /// Hashes of the words and pairs of words, and of the runs of letters. Each is sorted, with its count.
     terms: [Vec<(u64, u32)>; 2],
-    fixed: [f32; FIXED as usize],
+    verdicts: [Verdict; 2],
 }
 
 impl Features {
@@ -45,22 +50,34 @@ impl Features {
                 );
             }
         }
-        let total = |sign: f64| {
-            hits.iter()
-                .map(|hit| (sign * hit.weight).max(0.0))
-                .sum::<f64>() as f32
-        };
-        let (praise, blame) = (total(1.0), total(-1.0));
+        // A general list can do better without inflections and context, so the classifier sees it both ways.
+        let in_context = hits.iter().map(|hit| hit.weight);
+        let as_listed = hits
+            .iter()
+            .filter(|hit| !hit.is_inflected)
+            .map(|hit| hit.listed_weight);
         Self {
             terms: [whole, runs].map(counted),
-            fixed: [
-                1.0,
-                0.3 * praise.ln_1p(),
-                0.3 * blame.ln_1p(),
-                0.3 * (praise - blame).tanh(),
-            ],
+            verdicts: [verdict(in_context), verdict(as_listed)],
         }
     }
+}
+
+/// The praise, the blame, their balance, and which of them wins.
+fn verdict(weights: impl Iterator<Item = f64>) -> Verdict {
+    let (mut praise, mut blame) = (0.0_f64, 0.0_f64);
+    for weight in weights {
+        praise += weight.max(0.0);
+        blame -= weight.min(0.0);
+    }
+    let figures = [
+        praise.ln_1p(),
+        blame.ln_1p(),
+        (praise - blame).tanh(),
+        f64::from(praise > blame),
+        f64::from(praise < blame),
+    ];
+    figures.map(|figure| (VERDICT_SCALE * figure) as f32)
 }
 
 fn counted(mut hashes: Vec<u64>) -> Vec<(u64, u32)> {
@@ -98,7 +115,10 @@ impl Vocabulary {
 
     /// TF-IDF, with the words and the letters each scaled to unit length.
     pub fn row(&self, features: &Features) -> SparseRow {
-        let mut row: SparseRow = (0..).zip(features.fixed).collect();
+        let fixed = [1.0]
+            .into_iter()
+            .chain(features.verdicts.into_iter().flatten());
+        let mut row: SparseRow = (0..).zip(fixed).collect();
         for terms in &features.terms {
             let start = row.len();
             row.extend(terms.iter().filter_map(|(term, count)| {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use compact_str::CompactString;
 use rust_stemmers::{Algorithm, Stemmer};
+use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -33,6 +34,8 @@ const ODIA_ENDINGS: [&str; 20] = [
     "ର",
     "େ",
 ];
+/// Writers add it to a final consonant, or leave it off.
+const VIRAMA: char = '\u{b4d}';
 const COMMON_FRENCH: [&str; 20] = [
     "le", "la", "les", "l", "des", "du", "de", "d", "un", "une", "et", "est", "sont", "pas",
     "dans", "aux", "été", "aucun", "aucune", "ne",
@@ -80,6 +83,8 @@ pub fn words(text: &str) -> Vec<Word> {
 }
 
 impl Tongue {
+    pub const ALL: [Self; 2] = [Self::English, Self::French];
+
     pub fn of(words: &[Word]) -> Self {
         let count = |common: &[&str]| {
             words
@@ -98,21 +103,26 @@ impl Tongue {
         }
     }
 
-    pub fn stem(self, folded: &str) -> CompactString {
-        if folded.starts_with(is_odia) {
-            let mut stems = ODIA_ENDINGS
-                .iter()
-                .filter_map(|ending| folded.strip_suffix(ending));
-            return stems
-                .find(|stem| stem.chars().count() > 2)
-                .unwrap_or(folded)
-                .trim_end_matches('୍')
-                .into();
-        }
+    /// An Odia word is left whole: without its ending, "from the first" would match every "first".
+    pub fn listed_stem(self, folded: &str) -> CompactString {
         match self {
+            _ if folded.starts_with(is_odia) => folded.trim_end_matches(VIRAMA).into(),
             Self::English => Stemmer::create(Algorithm::English).stem(folded).into(),
             Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
         }
+    }
+
+    /// The listed stems that a word of a sentence could be a form of.
+    pub fn stems(self, folded: &str) -> SmallVec<[CompactString; 2]> {
+        let bare = ODIA_ENDINGS
+            .iter()
+            .filter_map(|ending| folded.strip_suffix(ending));
+        let bare = bare.filter(|stem| stem.chars().count() > 2);
+        [folded]
+            .into_iter()
+            .chain(bare)
+            .map(|form| self.listed_stem(form))
+            .collect()
     }
 }
 

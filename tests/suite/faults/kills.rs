@@ -135,6 +135,7 @@ fn killing_the_service_or_postgres_loses_nothing_and_leaves_nothing_half_done() 
             sending.join().unwrap()
         });
         if !kills_postgres {
+            service.await_exit();
             service = installation.serve();
         }
         await_calm(&service);

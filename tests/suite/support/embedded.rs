@@ -8,18 +8,16 @@ use nix::unistd::Pid;
 use pramana::db::EmbeddedPostgres;
 use tempfile::TempDir;
 
-use super::{ADMIN_KEY, Database, Service, free_port, pramana};
+use super::{ADMIN_KEY, Database, Service, pramana};
 
 pub struct Installation {
     pub folder: TempDir,
-    address: String,
 }
 
 impl Installation {
     pub fn new() -> Self {
         Self {
             folder: TempDir::new().unwrap(),
-            address: format!("127.0.0.1:{}", free_port()),
         }
     }
 
@@ -33,10 +31,9 @@ impl Installation {
         command
     }
 
-    /// Always at the same address.
     pub fn serve(&self) -> Service {
         let mut service = Service::from_command(
-            &mut self.command(&["serve", "--listen", &self.address]),
+            &mut self.command(&["serve", "--listen", "127.0.0.1:0"]),
             Database { url: String::new() },
         );
         service.database.url = EmbeddedPostgres::running_in(self.folder.path()).unwrap_or_default();
