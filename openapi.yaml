@@ -8937,6 +8937,8 @@ components:
       required:
       - span
       - expression
+      - is_inflected
+      - listed_weight
       - context
       - weight
       properties:
@@ -8944,6 +8946,12 @@ components:
           $ref: '#/components/schemas/ToneContext'
         expression:
           type: string
+        is_inflected:
+          type: boolean
+          description: Whether the sentence has another form of it than the list has.
+        listed_weight:
+          type: number
+          format: double
         span:
           type: object
           description: In bytes from the start of its sentence.

@@ -132,7 +132,8 @@ impl Vault {
         tokens: &[Token],
     ) -> Result<HashMap<Token, String>> {
         let query = sqlx::query_as(
-            "SELECT wanted, ciphertext FROM unnest($1::bytea[]) AS wanted JOIN vault ON token = encode(wanted, 'hex')::uuid",
+            "SELECT wanted, ciphertext
+             FROM unnest($1::bytea[]) AS wanted JOIN vault ON token = encode(wanted, 'hex')::uuid",
         );
         let sealed: Vec<([u8; 16], Vec<u8>)> = query
             .bind(tokens.iter().map(Token::as_bytes).collect::<Vec<_>>())

@@ -20,7 +20,8 @@ pub struct Example {
 
 impl Example {
     fn find(floors: &Floors) -> Result<Self> {
-        let query = "SELECT home || ' ' || farmer FROM profiles WHERE sms_language IS NOT NULL ORDER BY home DESC, farmer DESC OFFSET 500 LIMIT 1";
+        let query = "SELECT home || ' ' || farmer FROM profiles WHERE sms_language IS NOT NULL
+                     ORDER BY home DESC, farmer DESC OFFSET 500 LIMIT 1";
         let position = floors.sql("postgres", query)?.trim().to_owned();
         let parts: Vec<&str> = position.split(['/', ' ']).collect();
         Ok(Self {

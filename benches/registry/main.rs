@@ -111,7 +111,8 @@ fn main() -> Result<()> {
 fn time_linking(service: &Service, floors: &Floors) -> Result<()> {
     service.await_draft()?;
     let took = seconds(|| service.await_linking(LINKING_SECONDS))?;
-    let query = "SELECT count(*) FROM profiles, linking WHERE pass_farmer IS NULL OR (home, farmer) <= (pass_home COLLATE \"C\", pass_farmer COLLATE \"C\")";
+    let query = "SELECT count(*) FROM profiles, linking WHERE pass_farmer IS NULL
+                 OR (home, farmer) <= (pass_home COLLATE \"C\", pass_farmer COLLATE \"C\")";
     let farmers: f64 = floors.sql("postgres", query)?.trim().parse()?;
     println!(
         "the monthly linking pass: {:.0} farmers a second",

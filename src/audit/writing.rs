@@ -104,7 +104,8 @@ impl Writer {
         let written = sqlx::query(
             "WITH sealed AS (
                  INSERT INTO audit_seals SELECT $1, $2, $3, $4 FROM pg_advisory_xact_lock_shared($5)
-                 WHERE $1 = (SELECT coalesce(max(number), 0) + 1 FROM audit_seals) ON CONFLICT DO NOTHING RETURNING number, at)
+                 WHERE $1 = (SELECT coalesce(max(number), 0) + 1 FROM audit_seals)
+                 ON CONFLICT DO NOTHING RETURNING number, at)
              INSERT INTO audit (seal, at, actor, action, farmer, detail) SELECT * FROM sealed, unnest($6, $7, $8, $9)",
         )
         .bind(seal.number)

@@ -154,7 +154,8 @@ pub async fn rotate_key(
         },
     )
     .await?;
-    let statement = "UPDATE api_keys SET first_key = (SELECT coalesce(first_key, id) FROM api_keys WHERE id = $1) WHERE id = $2";
+    let statement = "UPDATE api_keys SET first_key = (SELECT coalesce(first_key, id) FROM api_keys WHERE id = $1)
+                     WHERE id = $2";
     sqlx::query(statement)
         .bind(id)
         .bind(issued.about.id)

@@ -64,7 +64,9 @@ async fn check_password(
 
 async fn start(pool: &PgPool, user: i64) -> Result<String> {
     let token = random_secret();
-    let statement = "WITH expired AS (DELETE FROM sessions WHERE created_at < now() - interval '1 day') INSERT INTO sessions VALUES ($1, $2)";
+    let statement =
+        "WITH expired AS (DELETE FROM sessions WHERE created_at < now() - interval '1 day')
+         INSERT INTO sessions VALUES ($1, $2)";
     sqlx::query(statement)
         .bind(hash_key(&token))
         .bind(user)
@@ -108,7 +110,8 @@ pub async fn change_password(
     }
     let hash = passwords::hash(new).await?;
     check_password(pool, vault, &user.username, old).await?;
-    let statement = "WITH ended AS (DELETE FROM sessions WHERE owner = $1) UPDATE users SET password_hash = $2, must_change = false WHERE id = $1";
+    let statement = "WITH ended AS (DELETE FROM sessions WHERE owner = $1)
+                     UPDATE users SET password_hash = $2, must_change = false WHERE id = $1";
     sqlx::query(statement)
         .bind(user.id)
         .bind(hash)

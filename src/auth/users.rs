@@ -79,7 +79,8 @@ pub async fn create_user(
     check_scope(catalogue, new.role, new.places.as_deref())?;
     let password = first_password();
     let statement = sqlx::query_as(
-        "INSERT INTO users (username, name, role, places, password_hash) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING *",
+        "INSERT INTO users (username, name, role, places, password_hash)
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING *",
     );
     let statement = statement
         .bind(username)

@@ -189,7 +189,8 @@ fn rings(feature: &Feature) -> Result<Vec<Vec<[i32; 2]>>> {
 }
 
 pub async fn put(pool: &PgPool, drawn: Drawn) -> Result<BoundariesReport> {
-    let statement = "INSERT INTO boundaries SELECT * FROM jsonb_each($1) ON CONFLICT (place) DO UPDATE SET outline = excluded.outline";
+    let statement = "INSERT INTO boundaries SELECT * FROM jsonb_each($1)
+                     ON CONFLICT (place) DO UPDATE SET outline = excluded.outline";
     sqlx::query(statement)
         .bind(Json(drawn.outlines))
         .execute(pool)

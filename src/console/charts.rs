@@ -34,7 +34,9 @@ impl LineChart<'_> {
                     line .grid x1=(MARGIN) x2=(WIDTH) y1=(y(share)) y2=(y(share)) {}
                     text x=(MARGIN - 6.0) y=(y(share) + 4.0) text-anchor="end" { (format!("{:.0}%", 100.0 * share)) }
                 }
-                @for (across, mark) in &self.marks { text x=(x(*across)) y=(HEIGHT - 10.0) text-anchor="middle" { (mark) } }
+                @for (across, mark) in &self.marks {
+                    text x=(x(*across)) y=(HEIGHT - 10.0) text-anchor="middle" { (mark) }
+                }
                 @if self.with_diagonal { line .ideal x1=(x(0.0)) y1=(y(0.0)) x2=(x(1.0)) y2=(y(1.0)) {} }
                 polyline points=(line.join(" ")) {}
                 @for (across, share) in &self.points { circle cx=(x(*across)) cy=(y(*share)) r="4" {} }

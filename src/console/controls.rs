@@ -28,17 +28,25 @@ impl Ui {
         button: &str,
         content: impl FnOnce(&Controls) -> Markup,
     ) -> Markup {
-        self.form_of(action, Some("multipart/form-data"), |controls| html! {
-            (content(controls))
-            (controls.labelled("file", html! { input type="file" name="file" required; }))
-            (controls.submit(button))
-            p .progress hidden role="status" { progress max="1" aria-label=(self.t("sending")) {} " " (self.t("sending")) }
+        self.form_of(action, Some("multipart/form-data"), |controls| {
+            html! {
+                (content(controls))
+                (controls.labelled("file", html! { input type="file" name="file" required; }))
+                (controls.submit(button))
+                p .progress hidden role="status" {
+                    progress max="1" aria-label=(self.t("sending")) {} " " (self.t("sending"))
+                }
+            }
         })
     }
 
     /// A form that narrows this page's list, by its address.
     pub fn filter(&self, content: impl FnOnce(&Controls) -> Markup) -> Markup {
-        html! { form .inline action=(self.page.path()) { (content(&Controls { ui: self, sent: None })) button .secondary { (self.t("show")) } } }
+        html! {
+            form .inline action=(self.page.path()) {
+                (content(&Controls { ui: self, sent: None })) button .secondary { (self.t("show")) }
+            }
+        }
     }
 
     /// A form that is only a button.
@@ -53,7 +61,11 @@ impl Ui {
         action: &str,
         content: impl FnOnce(&Controls) -> Markup,
     ) -> Markup {
-        html! { details open[self.sent_to(action).is_some() && self.problem.is_some()] { summary { (self.t(summary)) } (self.form(action, content)) } }
+        html! {
+            details open[self.sent_to(action).is_some() && self.problem.is_some()] {
+                summary { (self.t(summary)) } (self.form(action, content))
+            }
+        }
     }
 
     fn sent_to(&self, action: &str) -> Option<&Form> {
@@ -151,7 +163,9 @@ impl Controls<'_> {
     ) -> Markup {
         let chosen = self.value(name, initial);
         self.labelled(label, html! {
-            select name=(name) { @for (value, text) in choices { option value=(value) selected[value == chosen] { (text) } } }
+            select name=(name) {
+                @for (value, text) in choices { option value=(value) selected[value == chosen] { (text) } }
+            }
         })
     }
 

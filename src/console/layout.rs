@@ -59,7 +59,10 @@ impl Ui {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     // The title stays out of the browser's history if it could name a farmer.
-                    title { (self.section().map_or_else(|| title.into(), |section| self.t(&format!("nav-{section}")))) " – " (self.t("pramana")) }
+                    title {
+                        (self.section().map_or_else(|| title.into(), |section| self.t(&format!("nav-{section}")))) " – "
+                        (self.t("pramana"))
+                    }
                     link rel="stylesheet" href=(assets::url("console.css"));
                     link rel="icon" href=(assets::url("icon.svg"));
                     script defer src=(assets::url("console.js")) {}

@@ -79,7 +79,9 @@ impl Map<'_> {
                 svg viewBox={ "-4 -4 " (width + 8) " " (height + 8) } role="group" aria-label=(ui.t(self.title)) {
                     @for (region, outline) in &drawn {
                         @let name = format!("{}: {}", ui.place(catalogue, region.place), (self.show)(region.figure));
-                        @let shape = html! { path class=(class_of(region.figure)) d=(path(outline, at)) { title { (name) } } };
+                        @let shape = html! {
+                            path class=(class_of(region.figure)) d=(path(outline, at)) { title { (name) } }
+                        };
                         @match &region.link {
                             Some(link) => a href=(link) aria-label=(name) { (shape) },
                             None => (shape),
@@ -88,7 +90,9 @@ impl Map<'_> {
                     @for (region, outline) in drawn.iter().filter(|_| drawn.len() <= 40) {
                         @let [west, north, east, south] = Outline::bounds([*outline]);
                         @let [x, y] = at([west.midpoint(east), north.midpoint(south)]);
-                        text .crowded[drawn.len() > 12] x=(x) y=(y) aria-hidden="true" { (ui.place(catalogue, region.place)) }
+                        text .crowded[drawn.len() > 12] x=(x) y=(y) aria-hidden="true" {
+                            (ui.place(catalogue, region.place))
+                        }
                     }
                 }
                 figcaption {

@@ -19,7 +19,13 @@ impl Ui {
         html! {
             .scroll tabindex="0" role="group" aria-label=(self.t(name)) {
                 table {
-                    thead { tr { @for heading in headings { th .number[heading.starts_with('#')] { (self.t(heading.trim_start_matches('#'))) } } } }
+                    thead {
+                        tr {
+                            @for heading in headings {
+                                th .number[heading.starts_with('#')] { (self.t(heading.trim_start_matches('#'))) }
+                            }
+                        }
+                    }
                     tbody { (rows) }
                 }
             }
@@ -44,7 +50,11 @@ impl Ui {
     }
 
     pub fn next_page(&self, next: &Option<String>) -> Markup {
-        html! { @if let Some(cursor) = next { p { a .next href=(self.page_with("after", cursor)) { (self.t("next-page")) } } } }
+        html! {
+            @if let Some(cursor) = next {
+                p { a .next href=(self.page_with("after", cursor)) { (self.t("next-page")) } }
+            }
+        }
     }
 
     /// The word always stands beside the colour.

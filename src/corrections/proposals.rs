@@ -282,7 +282,8 @@ pub async fn withdraw_answers(
     Lock::Corrections.take(transaction).await?;
     sqlx::query(
         "UPDATE corrections SET status = 'rejected', reason = 'the answer was changed'
-         WHERE status = 'pending' AND survey = $1 AND (farmer, field) IN (SELECT * FROM unnest($2::text[], $3::smallint[]))",
+         WHERE status = 'pending' AND survey = $1
+           AND (farmer, field) IN (SELECT * FROM unnest($2::text[], $3::smallint[]))",
     )
     .bind(survey)
     .bind(farmers)

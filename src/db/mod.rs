@@ -23,8 +23,13 @@ const CONNECTION_WAIT: Duration = Duration::from_secs(5);
 
 /// Compiling a statement costs more than it saves on any of ours. A short list of pending keys keeps
 /// look-ups quick. The rest lets Postgres notice a replica that has gone, and free its locks for another.
-const SESSION_SETTINGS: &str = "SET jit = off; SET gin_pending_list_limit = '2MB'; SET client_connection_check_interval = '1s';
-                                SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3";
+const SESSION_SETTINGS: &str = "
+    SET jit = off;
+    SET gin_pending_list_limit = '2MB';
+    SET client_connection_check_interval = '1s';
+    SET tcp_keepalives_idle = 10;
+    SET tcp_keepalives_interval = 5;
+    SET tcp_keepalives_count = 3";
 
 /// Connects, and brings the schema up to date.
 pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {

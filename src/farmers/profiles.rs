@@ -115,7 +115,8 @@ pub async fn await_refresh(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
     while snapshot.run.is_some() && Instant::now() < deadline {
         // While a run is on, nothing is refreshed, so there is no use in waiting.
         let query = sqlx::query_scalar(
-            "SELECT max(id) FROM stale_profiles WHERE id <= $1 AND NOT EXISTS (SELECT FROM runs WHERE status = 'running')",
+            "SELECT max(id) FROM stale_profiles
+             WHERE id <= $1 AND NOT EXISTS (SELECT FROM runs WHERE status = 'running')",
         );
         match query.bind(newest).fetch_one(pool).await? {
             Some(pending) => newest = pending,

@@ -52,9 +52,15 @@ impl FromRequest<Arc<App>> for Upload {
         }
         let media_type: Option<mime::Mime> =
             header(header::CONTENT_TYPE).and_then(|text| text.parse().ok());
-        let format = media_type.as_ref().and_then(|media_type| Format::of_media_type(media_type.essence_str())).ok_or_else(|| {
-            Error::UnsupportedFormat(format!("set Content-Type to text/csv, application/json, application/x-ndjson or {XLSX_MEDIA_TYPE}"))
-        })?;
+        let format = media_type
+            .as_ref()
+            .and_then(|media_type| Format::of_media_type(media_type.essence_str()))
+            .ok_or_else(|| {
+                Error::UnsupportedFormat(format!(
+                    "set Content-Type to text/csv, application/json, \
+                 application/x-ndjson or {XLSX_MEDIA_TYPE}"
+                ))
+            })?;
         let label = media_type
             .as_ref()
             .and_then(|media_type| media_type.get_param(mime::CHARSET));

@@ -41,7 +41,8 @@ pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) 
     if !is_read && status < 400 {
         app.registry.announce_work();
     }
-    metrics::histogram!("pramana_request_seconds", "route" => route, "status" => status.to_string()).record(seconds);
+    let labels = [("route", route), ("status", status.to_string())];
+    metrics::histogram!("pramana_request_seconds", &labels).record(seconds);
     response
         .headers_mut()
         .extend(HeaderValue::try_from(id).map(|id| (HeaderName::from_static("x-request-id"), id)));

@@ -23,7 +23,8 @@ pub async fn decide(pool: &PgPool, id: i64, decision: Decision, by: &str) -> Res
     Lock::Links.take(&mut transaction).await?;
     let farmers = reviews::review(&mut *transaction, id).await?.farmers;
     let query = sqlx::query_as(
-        "SELECT farmer, EXISTS (SELECT FROM separations WHERE separations.farmer = ($1::text[])[1] AND other = ($1::text[])[2])
+        "SELECT farmer, EXISTS (
+             SELECT FROM separations WHERE separations.farmer = ($1::text[])[1] AND other = ($1::text[])[2])
          FROM records WHERE farmer = ANY($1::text[])
          GROUP BY farmer ORDER BY bool_or(given = farmer) DESC NULLS LAST, count(*) DESC, farmer",
     );

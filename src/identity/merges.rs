@@ -189,7 +189,8 @@ pub async fn undo_merge(pool: &PgPool, catalogue: &Catalogue, id: i64) -> Result
     let statement = sqlx::query(
         "UPDATE record_history SET farmer = absorbed FROM merges
          WHERE id = $1 AND farmer = $2
-           AND ((source, record_id) IN (SELECT * FROM unnest(sources, record_ids)) OR current_farmer(given) = absorbed)",
+           AND ((source, record_id) IN (SELECT * FROM unnest(sources, record_ids))
+                OR current_farmer(given) = absorbed)",
     );
     statement
         .bind(id)

@@ -59,7 +59,8 @@ pub async fn keep_apart(connection: &mut PgConnection, a: &str, b: &str) -> Resu
 
 /// From now on the monthly pass leaves these farmers as they are.
 pub async fn vouch_for(connection: &mut PgConnection, farmers: &[&str]) -> Result<()> {
-    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), true ON CONFLICT (farmer) DO UPDATE SET by_reviewer = true";
+    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), true
+                     ON CONFLICT (farmer) DO UPDATE SET by_reviewer = true";
     sqlx::query(statement)
         .bind(farmers)
         .execute(connection)

@@ -84,7 +84,8 @@ pub async fn replace(
     suspicions: &[Suspicion],
 ) -> Result<()> {
     let current = queue(connection, suspicions).await?;
-    let statement = "DELETE FROM reviews WHERE status = 'pending' AND (first = ANY($1) OR second = ANY($1)) AND id <> ALL($2)";
+    let statement = "DELETE FROM reviews
+                     WHERE status = 'pending' AND (first = ANY($1) OR second = ANY($1)) AND id <> ALL($2)";
     sqlx::query(statement)
         .persistent(false)
         .bind(farmers)

@@ -102,7 +102,8 @@ impl FirstLoad {
         let (problems, added) = joining.await??;
         let statement = "WITH merged AS (
                              UPDATE records SET farmer = survivor FROM redirects
-                             WHERE source = $1 AND records.farmer = redirects.farmer AND EXISTS (SELECT FROM redirects) RETURNING survivor),
+                             WHERE source = $1 AND records.farmer = redirects.farmer
+                               AND EXISTS (SELECT FROM redirects) RETURNING survivor),
                          marked AS (INSERT INTO stale_profiles (farmers) SELECT ARRAY[survivor] FROM merged)
                          SELECT settle_keys()";
         sqlx::query(statement)

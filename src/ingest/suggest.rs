@@ -79,8 +79,16 @@ pub fn suggest_mapping(
     };
     let mut notes = Vec::new();
     let record_id = named(RECORD_ID).or_else(|| {
-        notes.push("no header names a record id; `record_id` is only the first column whose values all differ".into());
-        samples.iter().find(|sample| are_distinct(&sample.cells)).or(samples.first()).map(|sample| sample.header.clone())
+        notes.push(
+            "no header names a record id; \
+             `record_id` is only the first column whose values all differ"
+                .into(),
+        );
+        samples
+            .iter()
+            .find(|sample| are_distinct(&sample.cells))
+            .or(samples.first())
+            .map(|sample| sample.header.clone())
     });
     let plot = match (named(PLOT_VILLAGE), named(KHATA), named(PLOT_NUMBER)) {
         (Some(village), Some(khata), Some(number)) => Some(PlotColumns {

@@ -130,7 +130,8 @@ pub async fn set_paused(pool: &PgPool, id: i32, paused: bool) -> Result<()> {
 
 /// Those with messages waiting. Says whether there were any.
 pub async fn pause_all(pool: &PgPool) -> Result<bool> {
-    let statement = "UPDATE campaigns SET paused = true WHERE id IN (SELECT campaign FROM messages WHERE status = 'waiting')";
+    let statement = "UPDATE campaigns SET paused = true
+                     WHERE id IN (SELECT campaign FROM messages WHERE status = 'waiting')";
     Ok(sqlx::query(statement).execute(pool).await?.rows_affected() > 0)
 }
 

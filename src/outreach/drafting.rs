@@ -87,7 +87,8 @@ async fn clear_old_drafts(transaction: &mut PgConnection, id: i32) -> Result<()>
                       SELECT id FROM campaigns WHERE id = $1
                           OR (released = '{}' AND drafted_at > date_trunc('month', today()::timestamp) AT TIME ZONE INTERVAL '05:30')))
          DELETE FROM notices USING expired
-         WHERE campaign = ANY (ids || $1) OR (campaign >= (SELECT coalesce(max(id), 0) FROM campaigns WHERE id < $1) AND status = 'drafted')",
+         WHERE campaign = ANY (ids || $1)
+            OR (campaign >= (SELECT coalesce(max(id), 0) FROM campaigns WHERE id < $1) AND status = 'drafted')",
     )
     .persistent(false)
     .bind(id)
@@ -137,7 +138,8 @@ async fn choose(
              INSERT INTO notices (campaign, farmer, home, urgency, segments, by_sms, status, fields)
              SELECT $1, farmer, home, urgency, segments, segments > 0, 'drafted',
                     ARRAY (SELECT field FROM unnest(flagged_fields) AS field WHERE field = ANY ($2))
-             FROM (SELECT * FROM ranked WHERE segments = 0 OR (spent > $6) IS NOT TRUE ORDER BY urgency DESC, farmer LIMIT $7) AS worst
+             FROM (SELECT * FROM ranked WHERE segments = 0 OR (spent > $6) IS NOT TRUE
+                   ORDER BY urgency DESC, farmer LIMIT $7) AS worst
              ORDER BY farmer RETURNING home, segments),
          noted AS (UPDATE campaigns SET limits = $8, price = $9, drafted_at = now() WHERE id = $1)
          INSERT INTO funnel (campaign, home, flagged, notices, by_sms, segments)

@@ -42,7 +42,8 @@ impl Scribe<'_> {
         let query = sqlx::query_scalar(
             "SELECT coalesce((SELECT name FROM contact_for(home, 'kendra')), '') FROM notices
              WHERE campaign = $1 AND farmer = $2 AND status = 'queued' AND NOT has_opted_out(farmer)
-               AND NOT EXISTS (SELECT FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $2 AND told_on > today() - $3)
+               AND NOT EXISTS (
+                   SELECT FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $2 AND told_on > today() - $3)
                AND NOT EXISTS (
                    SELECT FROM corrections WHERE farmer = $2 AND survey IS NULL AND status IN ('pending', 'applied')
                    AND made_at > (SELECT drafted_at FROM campaigns WHERE id = $1))",

@@ -34,7 +34,8 @@ pub async fn release(connection: &mut PgConnection, id: i32, area: &Area) -> Res
              UPDATE notices SET status = CASE status WHEN 'queued' THEN 'skipped' ELSE 'cleared' END
              WHERE campaign < $1 AND status IN ('queued', 'listed') AND farmer IN (SELECT farmer FROM released)),
          queued AS (
-             INSERT INTO messages (campaign, farmer) SELECT $1, farmer FROM released WHERE by_sms ORDER BY urgency DESC, farmer)
+             INSERT INTO messages (campaign, farmer)
+             SELECT $1, farmer FROM released WHERE by_sms ORDER BY urgency DESC, farmer)
          SELECT DISTINCT home FROM released WHERE NOT by_sms",
     );
     let homes: Vec<String> = statement

@@ -66,7 +66,8 @@ pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &st
             .await?;
         close_notices(&mut transaction, farmer, true).await?;
     } else {
-        let statement = "DELETE FROM opt_outs WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";
+        let statement = "DELETE FROM opt_outs
+                         WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";
         sqlx::query(statement)
             .bind(farmer)
             .execute(&mut *transaction)

@@ -42,7 +42,8 @@ pub async fn worklist(
     let after = Position::from_cursor(paging.after.as_deref())?;
     let query = sqlx::query_as(
         "SELECT listed.* FROM unnest($1::text[]) AS path, LATERAL (
-             SELECT home, farmer, worker.name AS worker FROM notices LEFT JOIN contact_for(home, 'extension_worker') AS worker ON true
+             SELECT home, farmer, worker.name AS worker
+             FROM notices LEFT JOIN contact_for(home, 'extension_worker') AS worker ON true
              WHERE status = 'listed' AND (home, farmer) > ($2, $3) AND home >= path AND home < path || '~'
                AND (worker.id IS NULL OR NOT $4) AND NOT has_opted_out(farmer)
              ORDER BY home, farmer LIMIT $5) AS listed

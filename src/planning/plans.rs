@@ -15,7 +15,8 @@ pub const WRONG_RECORDS: &str = "wrong_records";
 pub async fn put_plan(pool: &PgPool, outcome: &str, plan: &Plan) -> Result<()> {
     check_name(outcome)?;
     plan.check().map_err(Error::Invalid)?;
-    let statement = "INSERT INTO village_tables VALUES ($1, $2) ON CONFLICT (outcome) DO UPDATE SET plan = excluded.plan, villages = NULL
+    let statement = "INSERT INTO village_tables VALUES ($1, $2)
+                     ON CONFLICT (outcome) DO UPDATE SET plan = excluded.plan, villages = NULL
                      WHERE village_tables.plan::text <> excluded.plan::text";
     sqlx::query(statement)
         .bind(outcome)

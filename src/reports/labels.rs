@@ -87,7 +87,8 @@ pub async fn put_labels(
         .execute(&mut *transaction)
         .await?;
     let statement = sqlx::query(
-        "UPDATE sentences SET label = given.label FROM unnest($1, $2) AS given (id, label) WHERE sentences.id = given.id",
+        "UPDATE sentences SET label = given.label
+         FROM unnest($1, $2) AS given (id, label) WHERE sentences.id = given.id",
     );
     match statement
         .bind(&ids)

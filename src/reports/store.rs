@@ -86,8 +86,10 @@ pub async fn add_report(
     let (judge, trained) = judge(&mut *pool.acquire().await?).await?;
     let tone = tokio::task::block_in_place(|| judge.report(&text).0);
     let statement = sqlx::query_as(
-        "INSERT INTO reports (office, place, source, dated, body, tone, scored, created_by) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-         ON CONFLICT (place, office, dated, md5(body)) DO UPDATE SET source = $3 RETURNING id, office, place, source, dated, tone",
+        "INSERT INTO reports (office, place, source, dated, body, tone, scored, created_by)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (place, office, dated, md5(body)) DO UPDATE SET source = $3
+         RETURNING id, office, place, source, dated, tone",
     );
     let statement = statement
         .bind(office)
@@ -154,7 +156,8 @@ pub async fn report(pool: &PgPool, catalogue: &Catalogue, area: &Area, id: i64) 
 
 /// Its sentences' labels go with it.
 pub async fn delete_report(pool: &PgPool, id: i64) -> Result<()> {
-    let statement = "WITH deleted AS (DELETE FROM reports WHERE id = $1 RETURNING id) UPDATE tone SET revision = revision + 1 FROM deleted RETURNING id";
+    let statement = "WITH deleted AS (DELETE FROM reports WHERE id = $1 RETURNING id)
+                     UPDATE tone SET revision = revision + 1 FROM deleted RETURNING id";
     sqlx::query(statement)
         .bind(id)
         .fetch_optional(pool)

@@ -86,7 +86,8 @@ async fn score_some_again(connection: &mut PgConnection) -> Result<bool> {
         bodies.iter().map(|body| judge.report(body).0).collect()
     })
     .await?;
-    let statement = "UPDATE reports SET tone = fresh.tone, scored = $3 FROM unnest($1, $2) AS fresh (id, tone) WHERE reports.id = fresh.id";
+    let statement = "UPDATE reports SET tone = fresh.tone, scored = $3
+                     FROM unnest($1, $2) AS fresh (id, tone) WHERE reports.id = fresh.id";
     sqlx::query(statement)
         .bind(ids)
         .bind(tones)

@@ -29,7 +29,8 @@ pub async fn draw(connection: &mut PgConnection, snapshot: &Snapshot) -> Result<
         .await?;
     let cutoff = |records: i64| (sampling_share(records as u64) * f64::from(u32::MAX)) as i64;
     let query = sqlx::query_scalar(
-        "SELECT DISTINCT farmer FROM records WHERE hashtextextended(farmer, 0) & 4294967295 <= ($1::bigint[])[source + 1]",
+        "SELECT DISTINCT farmer FROM records
+         WHERE hashtextextended(farmer, 0) & 4294967295 <= ($1::bigint[])[source + 1]",
     );
     let cutoffs: Vec<i64> = sizes.into_iter().map(cutoff).collect();
     let farmers: Vec<String> = query

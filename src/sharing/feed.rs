@@ -111,7 +111,8 @@ async fn settle_suspects(connection: &mut PgConnection, clearance: &Clearance) -
         "WITH taken AS (
              DELETE FROM feed_suspects
              WHERE agreement = $1
-               AND farmer = ANY (ARRAY (SELECT DISTINCT farmer FROM feed_suspects WHERE agreement = $1 ORDER BY farmer LIMIT $2))
+               AND farmer = ANY (ARRAY (
+                   SELECT DISTINCT farmer FROM feed_suspects WHERE agreement = $1 ORDER BY farmer LIMIT $2))
              RETURNING farmer)
          SELECT DISTINCT farmer FROM taken",
     );

@@ -221,7 +221,11 @@ impl Clearance {
             .map(|(_, token)| *token)
             .collect();
         let numbers = self.vault.reveal(pool, &tokens).await?;
-        let entries = cuts.iter().map(|cut| serde_json::json!({"farmer": cut.record.id, "consents": cut.consents, "fields": cut.fields}));
+        let entries = cuts.iter().map(|cut| {
+            serde_json::json!({
+                "farmer": cut.record.id, "consents": cut.consents, "fields": cut.fields,
+            })
+        });
         let statement = sqlx::query(
             "INSERT INTO disclosures (farmer, agreement, actor, consents, fields)
              SELECT farmer, $2, $3, consents, fields FROM jsonb_populate_recordset(NULL::disclosures, $1)",

@@ -23,8 +23,10 @@ pub async fn next_to_call(
 ) -> Result<Option<String>> {
     let query = sqlx::query_scalar(
         "SELECT farmer FROM (
-             SELECT farmer FROM survey_farmers WHERE survey = $1 AND home ^@ ANY ($2) ORDER BY hashtext(farmer || $3) OFFSET 0) AS listed
-         WHERE (SELECT bool_and(outcome IS NULL) FROM survey_questions WHERE survey = $1 AND farmer = listed.farmer) LIMIT 1",
+             SELECT farmer FROM survey_farmers WHERE survey = $1 AND home ^@ ANY ($2)
+             ORDER BY hashtext(farmer || $3) OFFSET 0) AS listed
+         WHERE (SELECT bool_and(outcome IS NULL) FROM survey_questions
+                WHERE survey = $1 AND farmer = listed.farmer) LIMIT 1",
     );
     Ok(query
         .bind(survey)
@@ -45,7 +47,8 @@ pub async fn call(pool: &PgPool, survey: i64, area: &Area, farmer: &str) -> Resu
         .fetch_optional(pool)
         .await?;
     let query = sqlx::query_as(
-        "SELECT field, shown, outcome FROM survey_questions JOIN fields ON name = field WHERE survey = $1 AND farmer = $2 ORDER BY id",
+        "SELECT field, shown, outcome FROM survey_questions JOIN fields ON name = field
+         WHERE survey = $1 AND farmer = $2 ORDER BY id",
     );
     Ok(Call {
         questions: query.bind(survey).bind(farmer).fetch_all(pool).await?,

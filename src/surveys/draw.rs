@@ -179,7 +179,8 @@ async fn pick_within(
     // Those with the lowest hashes are drawn. The filter only spares sorting the rest.
     let query = sqlx::query_as(
         "SELECT farmer, home, stratum::integer, population::float8 / calls AS weight FROM (
-             SELECT *, row_number() OVER (PARTITION BY stratum ORDER BY hashtextextended(farmer, $7), farmer) AS position
+             SELECT *,
+                    row_number() OVER (PARTITION BY stratum ORDER BY hashtextextended(farmer, $7), farmer) AS position
              FROM profiles
              JOIN unnest($3::text[], $4::integer[], $5::bigint[], $6::bigint[])
                   WITH ORDINALITY AS strata (district, quarter, population, calls, stratum)

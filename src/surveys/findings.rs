@@ -74,7 +74,8 @@ pub async fn wrong_by_village(pool: &PgPool) -> Result<HashMap<String, (f64, f64
         "SELECT split_part(home, '/', -2), count(*) * sum(weight * is_wrong::int) / sum(weight), count(*)::float8 FROM (
              SELECT home, weight, bool_or(outcome = 'wrong') AS is_wrong
              FROM surveys JOIN survey_farmers ON survey = id JOIN survey_questions USING (survey, farmer)
-             WHERE created_at > now() - interval '1 year' AND outcome IN ('right', 'wrong') GROUP BY id, farmer, home, weight
+             WHERE created_at > now() - interval '1 year' AND outcome IN ('right', 'wrong')
+             GROUP BY id, farmer, home, weight
          ) AS called GROUP BY 1",
     );
     let villages: Vec<(String, f64, f64)> = query.fetch_all(pool).await?;

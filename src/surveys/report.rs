@@ -89,7 +89,8 @@ pub async fn latest_figures(pool: &PgPool) -> Result<Option<Figures>> {
 pub async fn report(pool: &PgPool, survey: i64) -> Result<SurveyReport> {
     let mut transaction = pool.begin().await?;
     let query = sqlx::query_as(
-        "SELECT run, method, surveys.report FROM surveys JOIN runs ON runs.id = run WHERE surveys.id = $1 FOR NO KEY UPDATE OF surveys",
+        "SELECT run, method, surveys.report FROM surveys JOIN runs ON runs.id = run
+         WHERE surveys.id = $1 FOR NO KEY UPDATE OF surveys",
     );
     let (run, Json(model), kept) = query
         .bind(survey)

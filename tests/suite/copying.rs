@@ -45,7 +45,13 @@ fn copiers(run: &Value) -> Vec<(String, String)> {
 #[test]
 fn a_copier_is_reported_with_evidence_and_its_agreement_counts_once() {
     let service = registry_with_a_copier();
-    service.load("sloppy", json!([{"id": "A", "farmer": "A", "mobile": 7000000001_u64}, {"id": "B", "farmer": "B", "mobile": 7000000002_u64}]));
+    service.load(
+        "sloppy",
+        json!([
+            {"id": "A", "farmer": "A", "mobile": 7000000001_u64},
+            {"id": "B", "farmer": "B", "mobile": 7000000002_u64},
+        ]),
+    );
     service.load(
         "echo",
         json!({"id": "A", "farmer": "A", "mobile": 7000000001_u64}),

@@ -36,7 +36,10 @@ fn flagged(caller: &Caller, query: &str) -> Vec<String> {
 fn a_golden_record_has_a_confidence_for_each_field_and_for_the_profile() {
     let service = three_farmers();
     let record = service.farmer("F2");
-    let crop = json!({"value": "paddy", "confidence": 0.6667, "flagged": true, "sources": ["kalia", "ppas"], "calibrated": false});
+    let crop = json!({
+        "value": "paddy", "confidence": 0.6667, "flagged": true, "sources": ["kalia", "ppas"],
+        "calibrated": false,
+    });
     assert_eq!(
         (
             &record["fields"]["crop"],

@@ -260,7 +260,14 @@ fn an_older_export_overwrites_retires_and_revives_nothing() {
 #[test]
 fn without_row_dates_the_exports_own_date_decides() {
     let service = seeds();
-    service.put("/v1/sources/undated", json!({"record_id": "id", "farmer_id": "farmer", "columns": {"area": {"field": "area"}}})).ok();
+    service
+        .put(
+            "/v1/sources/undated",
+            json!({
+                "record_id": "id", "farmer_id": "farmer", "columns": {"area": {"field": "area"}},
+            }),
+        )
+        .ok();
     service
         .post_csv(
             "/v1/sources/undated/records?as_of=2026-06-01",
@@ -316,7 +323,14 @@ fn rows_of_one_record_that_name_different_farmers_are_rejected() {
 #[test]
 fn a_file_too_large_for_memory_still_brings_each_records_rows_together() {
     let service = small_registry();
-    service.put("/v1/sources/notes", json!({"record_id": "id", "farmer_id": "farmer", "columns": {"note": {"field": "note"}}})).ok();
+    service
+        .put(
+            "/v1/sources/notes",
+            json!({
+                "record_id": "id", "farmer_id": "farmer", "columns": {"note": {"field": "note"}},
+            }),
+        )
+        .ok();
     let row = |n: usize| format!("R{0},F{0},{n} {1}\n", n % 4, "x".repeat(1500));
     let load = service
         .post_csv(

@@ -234,7 +234,10 @@ fn each_of_mobile_sevas_reply_codes_has_its_effect() {
         (service.database.count(backed_off) == 4).then_some(())
     });
     eventually("the retries run out", || {
-        service.database.sql("UPDATE messages SET attempts = 8 WHERE status = 'waiting' AND attempts = 1 AND due_at > now()");
+        service.database.sql(
+            "UPDATE messages SET attempts = 8
+                              WHERE status = 'waiting' AND attempts = 1 AND due_at > now()",
+        );
         service
             .database
             .sql("UPDATE messages SET due_at = now() WHERE status = 'waiting'");

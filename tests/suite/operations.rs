@@ -40,7 +40,10 @@ fn share_an_account(service: &Service) -> String {
     service.run_model("vote");
     service.post("/v1/partners", json!({"name": "A bank"})).ok();
     service.post("/v1/partners/1/approval", json!({})).ok();
-    service.post("/v1/agreements", json!({"partner": 1, "purpose": "loans", "fields": ["account"], "valid_until": "2099-01-01", "document": "1"})).ok();
+    service.post("/v1/agreements", json!({
+        "partner": 1, "purpose": "loans", "fields": ["account"], "valid_until": "2099-01-01",
+        "document": "1",
+    })).ok();
     service
         .post(
             "/v1/farmers/F1/consents",
@@ -138,7 +141,10 @@ fn any_alteration_of_the_audit_log_is_detected() {
             false,
             "{alteration}"
         );
-        service.database.sql("TRUNCATE audit, audit_seals; INSERT INTO audit OVERRIDING SYSTEM VALUE TABLE kept; INSERT INTO audit_seals TABLE kept_seals");
+        service.database.sql(
+            "TRUNCATE audit, audit_seals; INSERT INTO audit OVERRIDING SYSTEM VALUE TABLE kept;
+                              INSERT INTO audit_seals TABLE kept_seals",
+        );
     }
 }
 

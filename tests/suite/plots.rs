@@ -12,7 +12,14 @@ fn land_registry() -> Service {
             json!({"kind": "number", "unit": "acre", "per": "plot"}),
         )
         .ok();
-    service.put("/v1/fields/sown", json!({"kind": "category", "per": "season", "values": small_fields()["crop"]["values"]})).ok();
+    service
+        .put(
+            "/v1/fields/sown",
+            json!({
+                "kind": "category", "per": "season", "values": small_fields()["crop"]["values"],
+            }),
+        )
+        .ok();
     let source = json!({
         "record_id": "id",
         "farmer_id": "farmer",
@@ -105,7 +112,10 @@ fn a_plots_values_are_explained_flagged_and_exported() {
         .refused(422, "give `plot`, `year` and `season`");
 
     let flagged = &service.get("/v1/flags?field=sown").ok()["items"][0]["values"];
-    let expected = json!({"field": "sown", "plot": id, "year": "2026-27", "season": "kharif", "confidence": 0.5, "missing": false});
+    let expected = json!({
+        "field": "sown", "plot": id, "year": "2026-27", "season": "kharif", "confidence": 0.5,
+        "missing": false,
+    });
     assert!(flagged.as_array().unwrap().contains(&expected), "{flagged}");
     let exported = service.get("/v1/exports/plots.csv").text;
     assert!(

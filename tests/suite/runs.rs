@@ -213,7 +213,10 @@ fn the_schedule_keeps_indias_time() {
 #[test]
 fn an_interrupted_run_resumes_at_the_next_start() {
     let database = Service::start().kill();
-    database.sql("INSERT INTO runs (method, requested_by, status, attempts) VALUES ('\"vote\"', 'schedule', 'running', 1)");
+    database.sql(
+        "INSERT INTO runs (method, requested_by, status, attempts)
+                  VALUES ('\"vote\"', 'schedule', 'running', 1)",
+    );
     assert_eq!(
         Service::on(database).published(json!({"id": 1}))["current"],
         true

@@ -23,7 +23,12 @@ fn secret_numbers_compare_equal_and_are_served_masked() {
         "kalia",
         json!({"id": 1, "farmer": "F1", "aadhaar": number, "account": ACCOUNT}),
     );
-    service.load("ppas", json!({"id": 1, "farmer": "F1", "aadhaar": spaced, "account": ACCOUNT.trim_start_matches('0')}));
+    service.load(
+        "ppas",
+        json!({
+            "id": 1, "farmer": "F1", "aadhaar": spaced, "account": ACCOUNT.trim_start_matches('0'),
+        }),
+    );
 
     let fields = &service.farmer("F1")["fields"];
     assert_eq!(

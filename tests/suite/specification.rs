@@ -52,7 +52,10 @@ fn every_route_lets_in_exactly_the_roles_in_the_table() {
     service
         .put("/v1/fields/sown_area", json!({"kind": "number"}))
         .ok();
-    let terms = json!({"partner": partner, "purpose": "loans", "fields": ["crop", "sown_area"], "valid_until": "2099-01-01", "document": "1", "totals": true});
+    let terms = json!({
+        "partner": partner, "purpose": "loans", "fields": ["crop", "sown_area"],
+        "valid_until": "2099-01-01", "document": "1", "totals": true,
+    });
     let agreement = service.post("/v1/agreements", terms).ok()["id"].take();
     callers.insert(
         "partner",

@@ -37,7 +37,8 @@ fn a_survey_stands_for_the_whole_registry() {
     let [accuracy, _, brier] = truth.score(&service.download("/v1/exports/golden.csv"));
     let (survey, mut sheet) = draw(&service, json!({"farmers": 300}));
 
-    let design = "SELECT count(*) || ' ' || round(sum(weight)) || ' ' || count(DISTINCT stratum) FILTER (WHERE home <> '') FROM survey_farmers";
+    let design = "SELECT count(*) || ' ' || round(sum(weight)) || ' ' || count(DISTINCT stratum) FILTER (WHERE home <> '')
+                  FROM survey_farmers";
     assert_eq!(service.database.sql(design), [format!("300 {farmers} 8")]);
 
     answer_truly(&mut sheet, &truth);

@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn plan() -> Value {
-    json!({"id": "id", "region": "district", "size": "homes", "outcome": "count", "themes": {"wealth": ["poor", "far"], "stars": ["noise"]}})
+    json!({
+        "id": "id", "region": "district", "size": "homes", "outcome": "count",
+        "themes": {"wealth": ["poor", "far"], "stars": ["noise"]},
+    })
 }
 
 /// Returns the table, and the true expected count of each village of the last district, whose outcome is blank.
@@ -234,7 +237,11 @@ fn ranked_visits_find_more_wrong_records_than_the_largest_villages_or_random_one
 fn an_uploaded_table_ranks_any_outcome_within_the_callers_area() {
     let service = Service::start();
     let mut places = "code,level,name,parent\n".to_owned();
-    (0..8).for_each(|district| writeln!(places, "D{district},district,D{district},\nB{district},block,B,D{district}\nG{district},gram_panchayat,G,B{district}").unwrap());
+    for district in 0..8 {
+        writeln!(places, "D{district},district,D{district},").unwrap();
+        writeln!(places, "B{district},block,B,D{district}").unwrap();
+        writeln!(places, "G{district},gram_panchayat,G,B{district}").unwrap();
+    }
     (0..1200).for_each(|id| writeln!(places, "{id},village,V{id},G{}", id / 150).unwrap());
     service.put("/v1/outcomes/unregistered/plan", plan()).ok();
     let upload = || {

@@ -29,7 +29,10 @@ async fn log(
                     td { (moment(entry.at)) }
                     td lang="en" { (entry.actor) }
                     td lang="en" { (entry.action) }
-                    td lang="en" { @if let Some(farmer) = &entry.farmer { a href=(farmer_url(farmer)) { (farmer) } } (OrBlank(entry.detail.as_ref())) }
+                    td lang="en" {
+                        @if let Some(farmer) = &entry.farmer { a href=(farmer_url(farmer)) { (farmer) } }
+                        (OrBlank(entry.detail.as_ref()))
+                    }
                 }
             }
         }))

@@ -75,7 +75,9 @@ async fn call(
                 fieldset .question {
                     legend { (catalogue.label(field, ui.language)) ": " strong { (readable(field, shown)) } }
                     .inline {
-                        @for (answer, label) in ANSWERS { (form.radio(&format!("correct-{field}"), answer, &ui.t(label), outcome.as_deref() == Some(answer))) }
+                        @for (answer, label) in ANSWERS {
+                            (form.radio(&format!("correct-{field}"), answer, &ui.t(label), outcome.as_deref() == Some(answer)))
+                        }
                         (form.text(&format!("true-{field}"), "right-value", ""))
                     }
                 }

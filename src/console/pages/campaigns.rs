@@ -25,7 +25,9 @@ async fn list(visit: Visit<may::Administer>, Query(paging): Query<Paging>) -> Re
     )
     .await?;
     Ok(ui.page(&ui.t("nav-campaigns"), html! {
-        @if let Some(trouble) = &outbox.gateway_trouble { .banner .problem { strong { (ui.t("not-sending")) } p lang="en" { (trouble) } } }
+        @if let Some(trouble) = &outbox.gateway_trouble {
+            .banner .problem { strong { (ui.t("not-sending")) } p lang="en" { (trouble) } }
+        }
         p { a href={ (CAMPAIGNS) "/settings" } { (ui.t("outreach-settings")) } }
         @if let Some(campaign) = page.items.first().filter(|_| is_first_page) { (latest(&visit, campaign)) }
         (ui.heading("campaigns"))
@@ -39,11 +41,15 @@ async fn list(visit: Visit<may::Administer>, Query(paging): Query<Paging>) -> Re
                         @let is_paused = campaign.status == Status::Paused;
                         @if is_paused || counts.queued > 0 {
                             (ui.form(&format!("{CAMPAIGNS}/{}/pause", campaign.id), |_| html! {
-                                button .secondary name="paused" value=(!is_paused) { (ui.t(if is_paused { "resume" } else { "pause" })) }
+                                button .secondary name="paused" value=(!is_paused) {
+                                    (ui.t(if is_paused { "resume" } else { "pause" }))
+                                }
                             }))
                         }
                     }
-                    @for count in [counts.notices, counts.queued, counts.notified, counts.corrected] { td .number { (grouped(count)) } }
+                    @for count in [counts.notices, counts.queued, counts.notified, counts.corrected] {
+                        td .number { (grouped(count)) }
+                    }
                 }
             }
         }))
@@ -85,7 +91,9 @@ fn latest(visit: &Visit<may::Administer>, campaign: &Campaign) -> Markup {
                                 (None, false) => (name),
                             }
                         }
-                        @for figure in [grouped(district.counts.sms), grouped(district.counts.extension_worker), rupees(district.counts.cost)] { td .number { (figure) } }
+                        @for figure in [grouped(district.counts.sms), grouped(district.counts.extension_worker), rupees(district.counts.cost)] {
+                            td .number { (figure) }
+                        }
                     }
                 }
             }))

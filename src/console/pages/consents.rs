@@ -49,7 +49,8 @@ async fn consents(
                     td { (day_of(consent.ended_at.unwrap_or(consent.valid_until))) }
                     td {
                         @if consent.ended_at.is_none() && consent.valid_until > Utc::now() {
-                            (ui.status(&"active")) (ui.action(&format!("/console/consents/{}/withdrawal", consent.id), "withdraw"))
+                            (ui.status(&"active"))
+                            (ui.action(&format!("/console/consents/{}/withdrawal", consent.id), "withdraw"))
                         } @else {
                             (ui.status(&"ended"))
                         }
@@ -61,13 +62,20 @@ async fn consents(
         @if agreements.is_empty() { (ui.empty("agreements-empty")) }
         ul .links {
             @for agreement in &agreements {
-                li { a href={ (subject.url) "/consents/" (agreement.id) } { (agreement.partner_name) ": " (agreement.terms.purpose.0) } }
+                li {
+                    a href={ (subject.url) "/consents/" (agreement.id) } {
+                        (agreement.partner_name) ": " (agreement.terms.purpose.0)
+                    }
+                }
             }
         }
         (ui.heading("disclosures"))
         (ui.table("disclosures", &["when", "partner", "details"], html! {
             @for disclosure in &disclosures.items {
-                tr { td { (moment(disclosure.at)) } td { (disclosure.partner) } td { (ui.fields(catalogue, &disclosure.fields)) } }
+                tr {
+                    td { (moment(disclosure.at)) }
+                    td { (disclosure.partner) } td { (ui.fields(catalogue, &disclosure.fields)) }
+                }
             }
         }))
         (ui.next_page(&disclosures.next))

@@ -86,7 +86,10 @@ async fn add_plot(
     Path(id): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let new = json!({"village": form.text("village"), "khata": form.text("khata"), "number": form.text("number"), "evidence": form.text("evidence")});
+    let new = json!({
+        "village": form.text("village"), "khata": form.text("khata"), "number": form.text("number"),
+        "evidence": form.text("evidence"),
+    });
     let added = corrections::add_plot(&visit.about(&id).await?, from_json(new)?).await?;
     Ok(Redirect::to(&format!(
         "{}/plots/{}?done=applied",

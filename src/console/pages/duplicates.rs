@@ -74,7 +74,10 @@ async fn compare(visit: Visit<may::Review>, Path(id): Path<i64>) -> Result<Marku
         (ui.figures(&[("same-person", percent(review.verdict.probability))]))
         @if review.verdict.aadhaar_differs { p .banner .problem { strong { (ui.t("aadhaar-differs")) } } }
         (ui.table("one-person", &["field", "first-record", "second-record"], html! {
-            tr { th scope="row" { (ui.t("farmer-id")) } @for record in &pair { td { a href=(farmer_url(record.id)) { (record.id) } } } }
+            tr {
+                th scope="row" { (ui.t("farmer-id")) }
+                @for record in &pair { td { a href=(farmer_url(record.id)) { (record.id) } } }
+            }
             @for named in compared {
                 @let values: Vec<_> = pair.iter().map(|record| record.fields.served(&named.name)).collect();
                 tr {

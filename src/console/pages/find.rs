@@ -20,23 +20,28 @@ async fn start(visit: Visit<may::ReadFarmers>) -> Markup {
 }
 
 fn page(ui: &Ui, results: Markup) -> Markup {
-    ui.page(&ui.t("nav-farmers"), html! {
-        (results)
-        .columns {
-            section .panel {
-                (ui.heading("find-by-number"))
-                (ui.form(BY_NUMBER, |form| html! { (form.required("number", "find-number", "")) (form.submit("find")) }))
+    ui.page(
+        &ui.t("nav-farmers"),
+        html! {
+            (results)
+            .columns {
+                section .panel {
+                    (ui.heading("find-by-number"))
+                    (ui.form(BY_NUMBER, |form| html! {
+                        (form.required("number", "find-number", "")) (form.submit("find"))
+                    }))
+                }
+                section .panel {
+                    (ui.heading("find-by-name"))
+                    (ui.form(BY_NAME, |form| html! {
+                        (form.required("name", "find-name", ""))
+                        (form.required("village", "village", ""))
+                        (form.submit("find"))
+                    }))
+                }
             }
-            section .panel {
-                (ui.heading("find-by-name"))
-                (ui.form(BY_NAME, |form| html! {
-                    (form.required("name", "find-name", ""))
-                    (form.required("village", "village", ""))
-                    (form.submit("find"))
-                }))
-            }
-        }
-    })
+        },
+    )
 }
 
 /// A farmer id comes first. Twelve digits can be an Aadhaar number, or a mobile number after 91.
@@ -105,7 +110,10 @@ async fn results(visit: &Visit<may::ReadFarmers>, records: &[Record]) -> Result<
     let rows = html! {
         @for record in &found {
             tr {
-                td { a href=(farmer_url(record.id)) { (record.text("name").as_deref().unwrap_or(record.id)) } br; small { (record.id) } }
+                td {
+                    a href=(farmer_url(record.id)) { (record.text("name").as_deref().unwrap_or(record.id)) }
+                    br; small { (record.id) }
+                }
                 td { (OrBlank(record.text("father_name"))) }
                 td { (ui.address(visit.catalogue(), record.text("village").as_deref())) }
             }

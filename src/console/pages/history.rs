@@ -33,7 +33,9 @@ pub fn change<P>(visit: &Visit<P>, correction: &Correction) -> Markup {
         strong { (named.label(ui.language)) } " · " (ui.t_of("action", &correction.action))
         @if let Some(plot) = correction.plot() { br; small { (ui.plot(catalogue, plot)) } }
         br;
-        @if matches!(correction.action, Action::Confirm | Action::Deny) { (after) } @else { (before) " → " strong { (after) } }
+        @if matches!(correction.action, Action::Confirm | Action::Deny) { (after) } @else {
+            (before) " → " strong { (after) }
+        }
     }
 }
 
@@ -63,7 +65,9 @@ async fn history(
             }
         }
     };
-    Ok(subject.page(ui, html! { (ui.table("history", &["change", "evidence", "status"], rows)) (ui.next_page(&page.next)) }))
+    Ok(subject.page(ui, html! {
+        (ui.table("history", &["change", "evidence", "status"], rows)) (ui.next_page(&page.next))
+    }))
 }
 
 async fn revert(visit: Visit<may::Revert>, Path(id): Path<i64>, form: Form) -> Result<Response> {
@@ -95,7 +99,10 @@ async fn acknowledgement(
         h2 { (ui.t("tab-acknowledgement")) " · " (today) }
         (ui.table("slip", &["change", "status", "reference"], html! {
             @for correction in changes.iter().rev() {
-                tr { td { (change(&visit, correction)) } td { (ui.status(&correction.status)) } td { "C" (correction.id) } }
+                tr {
+                    td { (change(&visit, correction)) }
+                    td { (ui.status(&correction.status)) } td { "C" (correction.id) }
+                }
             }
             @for consent in consents.iter().rev() {
                 tr {

@@ -62,7 +62,9 @@ async fn page(
             (form.text("places", "limit-to-places", ""))
             (form.submit("add-key"))
         }))
-        (ui.table("keys", &["name", "role", "status", "change"], html! { @for key in &page.items { (row(visit, key)) } }))
+        (ui.table("keys", &["name", "role", "status", "change"], html! {
+            @for key in &page.items { (row(visit, key)) }
+        }))
         (ui.next_page(&page.next))
     }))
 }
@@ -75,12 +77,24 @@ fn row(visit: &Visit<may::Administer>, key: &Key) -> Markup {
     html! {
         tr {
             td { (key.name) br; small { (day_of(key.created_at)) } }
-            td { (ui.t_of("role", &key.role)) br; small { (OrBlank(key.source.as_ref())) (ui.scope(visit.catalogue(), &key.places)) } }
-            td { (ui.status(&if is_live { "active" } else { "ended" })) @if let Some(end) = key.expires_at { br; small { (ui.t("until")) " " (moment(end)) } } }
+            td {
+                (ui.t_of("role", &key.role)) br; small {
+                    (OrBlank(key.source.as_ref())) (ui.scope(visit.catalogue(), &key.places))
+                }
+            }
+            td {
+                (ui.status(&if is_live { "active" } else { "ended" })) @if let Some(end) = key.expires_at {
+                    br; small { (ui.t("until")) " " (moment(end)) }
+                }
+            }
             td {
                 @if is_live {
-                    (ui.folded("rotate", &format!("{KEYS}/{}/rotation", key.id), |form| html! { p { (ui.t("rotate-help")) } (form.submit("rotate")) }))
-                    (ui.folded("revoke", &format!("{KEYS}/{}/revocation", key.id), |_| html! { button .danger { (ui.t("revoke")) } }))
+                    (ui.folded("rotate", &format!("{KEYS}/{}/rotation", key.id), |form| html! {
+                        p { (ui.t("rotate-help")) } (form.submit("rotate"))
+                    }))
+                    (ui.folded("revoke", &format!("{KEYS}/{}/revocation", key.id), |_| html! {
+                        button .danger { (ui.t("revoke")) }
+                    }))
                 }
             }
         }

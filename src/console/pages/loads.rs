@@ -53,7 +53,10 @@ async fn source(
         (ui.table("uploads", &["when", "status", "#accepted", "#rejected"], html! {
             @for load in &page.items {
                 tr {
-                    td { a href=(ui.page_with("load", &load.id.to_string())) { (moment(load.created_at)) } br; small { (load.created_by) } }
+                    td {
+                        a href=(ui.page_with("load", &load.id.to_string())) { (moment(load.created_at)) }
+                        br; small { (load.created_by) }
+                    }
                     td { (ui.status(&load.status)) }
                     td .number { (grouped(load.report.accepted)) }
                     td .number { (grouped(load.report.rejected)) }
@@ -78,18 +81,27 @@ fn outcome(ui: &Ui, load: &Load) -> Markup {
         section .card {
             h2 { (moment(load.created_at)) " " (ui.status(&load.status)) }
             @if load.status == Status::DryRun { p { (ui.t("dry-run-note")) } }
-            @if let Some(error) = &report.error { p lang="en" { (error) } } @else { (ui.figures(&counts.map(|(name, count)| (name, grouped(count))))) }
-            @if !report.unmapped_columns.is_empty() { p { (ui.t("unmapped")) ": " (report.unmapped_columns.join(", ")) } }
+            @if let Some(error) = &report.error { p lang="en" { (error) } } @else {
+                (ui.figures(&counts.map(|(name, count)| (name, grouped(count)))))
+            }
+            @if !report.unmapped_columns.is_empty() {
+                p { (ui.t("unmapped")) ": " (report.unmapped_columns.join(", ")) }
+            }
             @if !report.problem_counts.is_empty() {
                 (ui.table("problems", &["column", "reason", "#rows"], html! {
                     @for problem in &report.problem_counts {
-                        tr { td { (OrBlank(problem.column.as_ref())) } td lang="en" { (problem.reason) } td .number { (grouped(problem.count)) } }
+                        tr {
+                            td { (OrBlank(problem.column.as_ref())) }
+                            td lang="en" { (problem.reason) } td .number { (grouped(problem.count)) }
+                        }
                     }
                 }))
                 p { a href={ "/console/loads/" (load.id) "/problems.csv" } { (ui.t("download-problems")) } }
             }
             @if load.status == Status::Applied {
-                (ui.folded("roll-back", &format!("/console/loads/{}/rollback", load.id), |_| html! { button .danger { (ui.t("roll-back")) } }))
+                (ui.folded("roll-back", &format!("/console/loads/{}/rollback", load.id), |_| html! {
+                    button .danger { (ui.t("roll-back")) }
+                }))
             }
         }
     }

@@ -73,7 +73,11 @@ fn editor(
     ui.page_under(Some((SOURCES, &ui.t("nav-sources"))), &ui.t_with("mapping-of", &[("source", name)]), html! {
         (ui.lead("mapping-lead"))
         @if !notes.is_empty() { ul lang="en" { @for note in notes { li { (note) } } } }
-        datalist #fields { @for named in visit.catalogue().defined_fields() { option value=(named.name) { (named.label(ui.language)) } } }
+        datalist #fields {
+            @for named in visit.catalogue().defined_fields() {
+                option value=(named.name) { (named.label(ui.language)) }
+            }
+        }
         (ui.form(&format!("{SOURCES}/{}/mapping", in_url(name)), |form| html! {
             .inline {
                 (form.required("record_id", "record-id-column", &source.record_id))
@@ -83,14 +87,24 @@ fn editor(
             details open[source.plot.is_some()] {
                 summary { (ui.t("plot-columns")) }
                 (hidden("plot_within", json!(source.plot.as_ref().map(|plot| &plot.within))))
-                .inline { @for (role, label) in PLOT_ROLES { (form.text(&format!("plot_{role}"), label, plot[role].as_str().unwrap_or_default())) } }
+                .inline {
+                    @for (role, label) in PLOT_ROLES {
+                        (form.text(&format!("plot_{role}"), label, plot[role].as_str().unwrap_or_default()))
+                    }
+                }
             }
             (ui.table("columns", &["column", "field", "unit"], html! {
                 @for (header, column) in source.columns.iter().chain([(&blank.0, &blank.1)]) {
                     tr {
-                        td { input name="header" value=(header) aria-label=(ui.t("column")); (hidden("rest", json!(column))) }
-                        td { input name="field" value=(column.field) list="fields" aria-label={ (ui.t("field")) " " (header) }; }
-                        td { input .short name="unit" value=(OrBlank(column.unit.as_ref())) aria-label={ (ui.t("unit")) " " (header) }; }
+                        td {
+                            input name="header" value=(header) aria-label=(ui.t("column")); (hidden("rest", json!(column)))
+                        }
+                        td {
+                            input name="field" value=(column.field) list="fields" aria-label={ (ui.t("field")) " " (header) };
+                        }
+                        td {
+                            input .short name="unit" value=(OrBlank(column.unit.as_ref())) aria-label={ (ui.t("unit")) " " (header) };
+                        }
                     }
                 }
             }))

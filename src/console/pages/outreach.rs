@@ -50,7 +50,9 @@ async fn save(visit: Visit<may::Administer>, form: Form) -> Result<Response> {
         changes[name] = json!(form.number(name)?);
     }
     for name in TEMPLATES {
-        changes["templates"][name] = json!({"text": form.text(name).replace('\r', ""), "id": form.optional(&format!("{name}_id"))});
+        changes["templates"][name] = json!({
+            "text": form.text(name).replace('\r', ""), "id": form.optional(&format!("{name}_id")),
+        });
     }
     outreach::put_settings(visit.pool(), from_json(changes)?).await?;
     Ok(visit.ui.done("saved"))

@@ -52,7 +52,10 @@ async fn overview(visit: Visit<may::ReadRuns>, Query(within): Query<Within>) -> 
         (ui.heading("by-place"))
         (by_place(&visit, &places, level).await?)
         .columns {
-            section { (ui.heading("trend")) (trend(ui, &runs::list_runs(visit.pool(), &Paging { limit: Some(12), after: None }).await?.items)) }
+            section {
+                (ui.heading("trend"))
+                (trend(ui, &runs::list_runs(visit.pool(), &Paging { limit: Some(12), after: None }).await?.items))
+            }
             section { (ui.heading("reliability")) (latest_survey(&visit).await?) }
         }
         (ui.heading("funnel"))
@@ -96,7 +99,11 @@ async fn by_place(
             (ui.table("by-place", &["place", "#farmers", "#confidence"], html! {
                 @for place in places {
                     tr {
-                        td { @if place.place.is_empty() { (ui.t("unknown-place")) } @else { a href=(link(&place.place)) { (ui.place(catalogue, &place.place)) } } }
+                        td {
+                            @if place.place.is_empty() { (ui.t("unknown-place")) } @else {
+                                a href=(link(&place.place)) { (ui.place(catalogue, &place.place)) }
+                            }
+                        }
                         td .number { (grouped(place.sums.farmers)) }
                         td .number { (precise_percent(place.sums.mean_confidence())) }
                     }
@@ -136,7 +143,11 @@ fn trend(ui: &Ui, runs: &[Run]) -> Markup {
             summary { (ui.t("show-figures")) }
             (ui.table("trend", &["when", "#confidence", "#flagged"], html! {
                 @for (finished, report) in &reports {
-                    tr { td { (day_of(*finished)) } td .number { (precise_percent(report.confidence)) } td .number { (grouped(report.flagged_farmers)) } }
+                    tr {
+                        td { (day_of(*finished)) }
+                        td .number { (precise_percent(report.confidence)) }
+                        td .number { (grouped(report.flagged_farmers)) }
+                    }
                 }
             }))
         }
@@ -157,7 +168,11 @@ async fn funnel(visit: &Visit<may::ReadRuns>, area: &Area) -> Result<Markup> {
             tr {
                 td { (row.month) }
                 @for count in [row.counts.flagged, row.counts.notified, row.counts.delivered, row.counts.corrected] {
-                    td .number { span .share { meter value=(count) max=(row.counts.flagged.max(1)) aria-hidden="true" {} (grouped(count)) } }
+                    td .number {
+                        span .share {
+                            meter value=(count) max=(row.counts.flagged.max(1)) aria-hidden="true" {} (grouped(count))
+                        }
+                    }
                 }
                 td .number { (format!("{:+.1}", 100.0 * row.counts.confidence_change)) }
             }

@@ -26,7 +26,9 @@ async fn list(visit: Visit<may::Administer>) -> Result<Markup> {
         .items;
     Ok(ui.page(&ui.t("nav-partners"), html! {
         (ui.lead("partners-lead"))
-        (ui.table("partners", &["partner", "status", "change"], html! { @for partner in &partners { (partner_row(ui, partner)) } }))
+        (ui.table("partners", &["partner", "status", "change"], html! {
+            @for partner in &partners { (partner_row(ui, partner)) }
+        }))
         (ui.folded("add-partner", PARTNERS, |form| html! {
             (form.required("name", "name", "")) (form.text("contact", "contact", "")) (form.submit("add-partner"))
         }))
@@ -61,10 +63,16 @@ fn partner_row(ui: &Ui, partner: &Partner) -> Markup {
     html! {
         tr {
             td { (partner.name) br; small { (OrBlank(partner.contact.as_ref())) } }
-            td { @if partner.status == Standing::Applied { (ui.status(&"pending")) } @else { (ui.status(&partner.status)) } }
+            td {
+                @if partner.status == Standing::Applied { (ui.status(&"pending")) } @else {
+                    (ui.status(&partner.status))
+                }
+            }
             td {
                 (ui.form(&format!("{PARTNERS}/{}/standing", partner.id), |_| html! {
-                    @for (standing, label) in changes { button .secondary name="standing" value=(standing) { (ui.t(label)) } }
+                    @for (standing, label) in changes {
+                        button .secondary name="standing" value=(standing) { (ui.t(label)) }
+                    }
                 }))
             }
         }
@@ -84,7 +92,10 @@ fn agreement_form(visit: &Visit<may::Administer>, partners: &[Partner]) -> Marku
         (form.required("document", "document", ""))
         (form.date("valid_until", "until"))
         (form.text("places", "limit-to-places", ""))
-        fieldset .many { legend { (ui.t("details")) } @for named in shareable { (form.tick("fields", &named.name, named.label(ui.language), false)) } }
+        fieldset .many {
+            legend { (ui.t("details")) }
+            @for named in shareable { (form.tick("fields", &named.name, named.label(ui.language), false)) }
+        }
         (form.submit("add-agreement"))
     })
 }

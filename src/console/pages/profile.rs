@@ -188,11 +188,16 @@ async fn profile(visit: Visit<may::ReadFarmers>, Path(id): Path<String>) -> Resu
         .filter(|line| line.at.plot.is_none())
         .for_each(|line| groups.entry(&line.group).or_default().push(line));
     let content = html! {
-        (ui.figures(&[("confidence", percent(summary.confidence.get())), ("to-check", grouped(doubts.len())), ("status-pending", grouped(pending.len()))]))
+        (ui.figures(&[
+            ("confidence", percent(summary.confidence.get())), ("to-check", grouped(doubts.len())),
+            ("status-pending", grouped(pending.len())),
+        ]))
         (ui.heading("to-check"))
         @if doubts.is_empty() { (ui.empty("nothing-to-check")) }
         .cards { @for line in doubts.iter().take(MOST_DOUBTS_SHOWN) { (doubt(ui, &subject, line)) } }
-        @if doubts.len() > MOST_DOUBTS_SHOWN { p { (ui.t_with("more-doubts", &[("count", &grouped(doubts.len() - MOST_DOUBTS_SHOWN))])) } }
+        @if doubts.len() > MOST_DOUBTS_SHOWN {
+            p { (ui.t_with("more-doubts", &[("count", &grouped(doubts.len() - MOST_DOUBTS_SHOWN))])) }
+        }
         @for (group, lines) in &groups { h2 { (ui.or_as_it_is("group", group)) } (table(ui, &subject, lines)) }
         (plots(ui, &subject, &lines))
         @if ui.may::<may::Correct>() { (plot_form(ui, &subject.url)) (unfilled(&visit, &subject, &lines)) }
@@ -217,8 +222,13 @@ fn doubt(ui: &Ui, subject: &Subject, line: &Line) -> Markup {
     html! {
         section .card {
             h3 { (line.label) " " @if let Some(state) = line.state { (ui.status(&state)) } }
-            p .hint { @for about in &line.about { (about) br; } (ui.t("served-now")) ": " (line.value) " · " (percent(line.confidence.get())) }
-            @if may_confirm { (confirm_form(ui, &subject.url, &line.field, &line.at, line.correction, candidates)) } @else { (candidates) }
+            p .hint {
+                @for about in &line.about { (about) br; }
+                (ui.t("served-now")) ": " (line.value) " · " (percent(line.confidence.get()))
+            }
+            @if may_confirm {
+                (confirm_form(ui, &subject.url, &line.field, &line.at, line.correction, candidates))
+            } @else { (candidates) }
             a href=(line.url(subject)) { (ui.t(if may_confirm { "open-or-correct" } else { "open-value" })) }
         }
     }
@@ -247,7 +257,9 @@ fn plots(ui: &Ui, subject: &Subject, lines: &[Line]) -> Markup {
         (ui.table("plots", &["plot", "#to-check"], html! {
             @for lines in of_plots {
                 tr {
-                    td { a href={ (subject.url) "/plots/" (OrBlank(lines[0].at.plot.as_ref())) } { (lines[0].about[0]) } }
+                    td {
+                        a href={ (subject.url) "/plots/" (OrBlank(lines[0].at.plot.as_ref())) } { (lines[0].about[0]) }
+                    }
                     td .number { (lines.iter().filter(|line| line.flagged).count()) }
                 }
             }
@@ -273,7 +285,11 @@ fn unfilled<P>(visit: &Visit<P>, subject: &Subject, lines: &[Line]) -> Markup {
             summary { (visit.ui.t("add-value")) }
             ul .links {
                 @for named in fields.filter(|named| lines.iter().all(|line| line.field != named.name)) {
-                    li { a href={ (subject.url) "/fields/" (named.name) @if let Some(plot) = plot { "?plot=" (plot) } } { (named.label(visit.ui.language)) } }
+                    li {
+                        a href={ (subject.url) "/fields/" (named.name) @if let Some(plot) = plot { "?plot=" (plot) } } {
+                            (named.label(visit.ui.language))
+                        }
+                    }
                 }
             }
         }

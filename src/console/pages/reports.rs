@@ -29,7 +29,10 @@ async fn offices(visit: Visit<may::Inspect>) -> Result<Markup> {
     let rows = html! {
         @for Office { latest, confidence } in offices.iter().take(MOST_OFFICES) {
             tr {
-                td { a href={ (REPORTS) "/" (latest.id) } { (latest.office) } br; small { (ui.place(catalogue, &latest.place)) ", " (day(latest.date)) } }
+                td {
+                    a href={ (REPORTS) "/" (latest.id) } { (latest.office) }
+                    br; small { (ui.place(catalogue, &latest.place)) ", " (day(latest.date)) }
+                }
                 td .number { (signed(latest.tone)) }
                 td .number { (OrBlank(confidence.map(precise_percent))) }
             }
@@ -84,9 +87,10 @@ fn map<'a>(visit: &'a Visit<may::Inspect>, offices: &[Office]) -> Map<'a> {
 }
 
 async fn upload(visit: Visit<may::Inspect>, form: Form, upload: Upload) -> Result<Redirect> {
-    let new = from_json(
-        json!({"office": form.text("office"), "place": form.text("place"), "date": form.text("date"), "source": form.optional("source")}),
-    )?;
+    let new = from_json(json!({
+        "office": form.text("office"), "place": form.text("place"), "date": form.text("date"),
+        "source": form.optional("source"),
+    }))?;
     let text = upload
         .read_blocking(|file, _| reports::text_of(file))
         .await?;
@@ -115,7 +119,9 @@ fn highlighted(sentence: &Sentence) -> Markup {
     html! {
         @for (hit, start) in sentence.hits.iter().zip(starts) {
             (sentence.text[start..hit.span.start])
-            mark .bad[hit.weight < 0.0] .good[hit.weight > 0.0] { (sentence.text[hit.span.clone()]) sup { (format!(" {:+}", hit.weight)) } }
+            mark .bad[hit.weight < 0.0] .good[hit.weight > 0.0] {
+                (sentence.text[hit.span.clone()]) sup { (format!(" {:+}", hit.weight)) }
+            }
         }
         (sentence.text[sentence.hits.last().map_or(0, |hit| hit.span.end)..])
     }

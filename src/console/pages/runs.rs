@@ -47,12 +47,17 @@ async fn list(visit: Visit<may::Administer>, Query(paging): Query<Paging>) -> Re
             }
         }
     };
-    Ok(ui.page(&ui.t("nav-runs"), html! {
-        (ui.lead("runs-lead"))
-        (ui.form(RUNS, |form| form.submit("start-run")))
-        div data-live[is_live] #live { (ui.table("runs", &["when", "status", "#farmers", "#flagged", "#confidence"], rows)) }
-        (ui.next_page(&page.next))
-    }))
+    Ok(ui.page(
+        &ui.t("nav-runs"),
+        html! {
+            (ui.lead("runs-lead"))
+            (ui.form(RUNS, |form| form.submit("start-run")))
+            div data-live[is_live] #live {
+                (ui.table("runs", &["when", "status", "#farmers", "#flagged", "#confidence"], rows))
+            }
+            (ui.next_page(&page.next))
+        },
+    ))
 }
 
 async fn start(visit: Visit<may::Administer>) -> Result<Response> {

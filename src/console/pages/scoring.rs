@@ -39,16 +39,24 @@ async fn scoring(visit: Visit<may::Inspect>) -> Result<Markup> {
                     fieldset .prose {
                         legend { (question.text) }
                         (hidden("id", question.id))
-                        .inline { @for label in Label::ALL { (form.radio(&format!("label{}", question.id), &label.to_string(), &ui.t_of("label", &label), false)) } }
+                        .inline {
+                            @for label in Label::ALL {
+                                (form.radio(&format!("label{}", question.id), &label.to_string(), &ui.t_of("label", &label), false))
+                            }
+                        }
                     }
                 }
                 (form.submit("save"))
             }))
         }
         @if ui.may::<may::Administer>() {
-            (ui.folded("draw-sentences", "/console/reports/sentences", |form| html! { (form.number("sentences", "sentences", 200)) (form.submit("draw-sentences")) }))
+            (ui.folded("draw-sentences", "/console/reports/sentences", |form| html! {
+                (form.number("sentences", "sentences", 200)) (form.submit("draw-sentences"))
+            }))
             (ui.folded("edit-expressions", "/console/reports/expressions", |form| html! {
-                (form.labelled("expressions", html! { textarea name="list" rows="16" { (form.value("list", String::from_utf8_lossy(&list))) } }))
+                (form.labelled("expressions", html! {
+                    textarea name="list" rows="16" { (form.value("list", String::from_utf8_lossy(&list))) }
+                }))
                 (form.submit("save"))
             }))
         }
@@ -59,12 +67,17 @@ fn assessment(ui: &Ui, assessment: &Assessment) -> Markup {
     let [list, classifier] = [assessment.list_accuracy, assessment.classifier_accuracy]
         .map(|share| share.map_or("–".into(), precise_percent));
     html! {
-        (ui.figures(&[("labelled", grouped(assessment.labelled)), ("list-accuracy", list), ("classifier-accuracy", classifier)]))
+        (ui.figures(&[
+            ("labelled", grouped(assessment.labelled)), ("list-accuracy", list),
+            ("classifier-accuracy", classifier),
+        ]))
         p { (ui.t(if assessment.uses_classifier { "uses-classifier" } else { "uses-list" })) }
         @if !assessment.misleading.is_empty() {
             (ui.heading("misleading"))
             (ui.table("misleading", &["expression", "#sentences", "#misled"], html! {
-                @for entry in &assessment.misleading { tr { td { (entry.expression) } td .number { (entry.sentences) } td .number { (entry.wrong) } } }
+                @for entry in &assessment.misleading {
+                    tr { td { (entry.expression) } td .number { (entry.sentences) } td .number { (entry.wrong) } }
+                }
             }))
         }
     }

@@ -120,7 +120,11 @@ async fn page(visit: &Visit<may::ListFarmers>, found: Option<Page<Found>>) -> Re
             (ui.table(if found.next.is_some() { "found-so-far" } else { "matches" }, &["name", "village", "#confidence"], html! {
                 @for item in &found.items {
                     tr {
-                        td { a href=(farmer_url(&item.farmer)) { (item.name.as_ref().unwrap_or(&item.farmer)) } " " small { (item.farmer) } }
+                        td {
+                            a href=(farmer_url(&item.farmer)) {
+                                (item.name.as_ref().unwrap_or(&item.farmer))
+                            } " " small { (item.farmer) }
+                        }
                         td { (ui.address(catalogue, item.village.as_deref())) }
                         td .number { (percent(item.confidence.get())) }
                     }

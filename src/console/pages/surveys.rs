@@ -42,7 +42,10 @@ async fn list(visit: Visit<may::Survey>, Query(paging): Query<Paging>) -> Result
         (ui.table("surveys", &["survey", "#farmers", "#answered", "calls"], html! {
             @for survey in &page.items {
                 tr {
-                    td { a href={ (SURVEYS) "/" (survey.id) } { (ui.t("survey")) " " (survey.id) } br; small { (day_of(survey.created_at)) } }
+                    td {
+                        a href={ (SURVEYS) "/" (survey.id) } { (ui.t("survey")) " " (survey.id) }
+                        br; small { (day_of(survey.created_at)) }
+                    }
                     td .number { (grouped(survey.farmers)) }
                     td .number { (grouped(survey.answered + survey.not_reached)) " / " (grouped(survey.questions)) }
                     td { a href={ (SURVEYS) "/" (survey.id) "/calls" } { (ui.t("start-calling")) } }
@@ -55,7 +58,9 @@ async fn list(visit: Visit<may::Survey>, Query(paging): Query<Paging>) -> Result
                 (form.number("farmers", "how-many-farmers", 500))
                 fieldset .many {
                     legend { (ui.t("ask-about")) }
-                    @for named in own_fields { (form.tick("fields", &named.name, named.label(ui.language), USUAL_FIELDS.contains(&named.name.as_str()))) }
+                    @for named in own_fields {
+                        (form.tick("fields", &named.name, named.label(ui.language), USUAL_FIELDS.contains(&named.name.as_str())))
+                    }
                 }
                 (form.submit("draw-survey"))
             }))
@@ -97,7 +102,11 @@ pub fn reliability(ui: &Ui, figures: &Figures) -> Markup {
             summary { (ui.t("show-figures")) }
             (ui.table("reliability", &["#confidence", "#found-right", "#answered"], html! {
                 @for point in &figures.curve {
-                    tr { @for figure in [precise_percent(point.confidence), precise_percent(point.accuracy), grouped(point.answers)] { td .number { (figure) } } }
+                    tr {
+                        @for figure in [precise_percent(point.confidence), precise_percent(point.accuracy), grouped(point.answers)] {
+                            td .number { (figure) }
+                        }
+                    }
                 }
             }))
         }

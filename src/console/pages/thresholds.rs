@@ -37,7 +37,10 @@ async fn list(visit: Visit<may::Administer>) -> Markup {
 }
 
 async fn save_general(visit: Visit<may::Administer>, form: Form) -> Result<Response> {
-    let changes = json!({"profile_threshold": form.number("profile_threshold")?, "plot_threshold": form.number("plot_threshold")?});
+    let changes = json!({
+        "profile_threshold": form.number("profile_threshold")?,
+        "plot_threshold": form.number("plot_threshold")?,
+    });
     catalogue::put_settings(visit.pool(), visit.catalogue(), from_json(changes)?).await?;
     Ok(visit.ui.done("saved"))
 }

@@ -16,7 +16,9 @@ async fn trust(visit: Visit<may::ReadRuns>) -> Result<Markup> {
     let ui = &visit.ui;
     let report = runs::published_report(visit.pool(), &visit.snapshot).await?;
     Ok(ui.page(&ui.t("nav-trust"), match report {
-        Some(report) => html! { (ui.heading("copying")) (copying(ui, &report)) (ui.heading("heat-map")) (heat_map(&visit, &report)) },
+        Some(report) => html! {
+            (ui.heading("copying")) (copying(ui, &report)) (ui.heading("heat-map")) (heat_map(&visit, &report))
+        },
         None => ui.empty("overview-empty"),
     }))
 }
@@ -27,14 +29,18 @@ fn copying(ui: &Ui, report: &Report) -> Markup {
             tr {
                 td { (pair.copier) }
                 td { (pair.original) }
-                @for figure in [percent(pair.rate), grouped(pair.shared_mistakes), grouped(pair.expected_by_chance)] { td .number { (figure) } }
+                @for figure in [percent(pair.rate), grouped(pair.shared_mistakes), grouped(pair.expected_by_chance)] {
+                    td .number { (figure) }
+                }
                 td {
                     (ui.status(&if pair.declared { "declared" } else { "suspected" }))
                     @if ui.may::<may::Administer>() {
                         (ui.form("/console/lineage", |_| html! {
                             (hidden("copier", &pair.copier))
                             (hidden("original", &pair.original))
-                            @if !pair.declared { button .secondary name="verdict" value="declared" { (ui.t("confirm")) } }
+                            @if !pair.declared {
+                                button .secondary name="verdict" value="declared" { (ui.t("confirm")) }
+                            }
                             button .secondary name="verdict" value="dismissed" { (ui.t("dismiss")) }
                         }))
                     }
@@ -54,7 +60,9 @@ fn heat_map(visit: &Visit<may::ReadRuns>, report: &Report) -> Markup {
         p .hint { (ui.t("heat-map-help")) }
         .scroll .tall tabindex="0" role="group" aria-label=(ui.t("heat-map")) {
             table .heat {
-                thead { tr { th { (ui.t("field")) } @for source in &catalogue.sources { th { span { (source.name) } } } } }
+                thead {
+                    tr { th { (ui.t("field")) } @for source in &catalogue.sources { th { span { (source.name) } } } }
+                }
                 tbody {
                     @for (named, field) in fields {
                         tr {

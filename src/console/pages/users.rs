@@ -30,7 +30,9 @@ async fn page(
         auth::list_users(visit.pool(), &paging.short()).await?,
     );
     Ok(ui.page(&ui.t("nav-users"), html! {
-        @if let Some(issued) = &issued { (ui.handover("copy-password", &format!("{} {}", issued.about.username, issued.password))) }
+        @if let Some(issued) = &issued {
+            (ui.handover("copy-password", &format!("{} {}", issued.about.username, issued.password)))
+        }
         (ui.folded("add-user", USERS, |form| html! {
             (form.required("name", "name", ""))
             (form.required("username", "username", ""))
@@ -38,7 +40,9 @@ async fn page(
             (form.text("places", "limit-to-places", ""))
             (form.submit("add-user"))
         }))
-        (ui.table("nav-users", &["name", "role", "status", "change"], html! { @for user in &page.items { (row(visit, user)) } }))
+        (ui.table("nav-users", &["name", "role", "status", "change"], html! {
+            @for user in &page.items { (row(visit, user)) }
+        }))
         (ui.next_page(&page.next))
     }))
 }
@@ -53,7 +57,9 @@ fn row(visit: &Visit<may::Administer>, user: &User) -> Markup {
             td {
                 (ui.folded("reset-password", &format!("{USERS}/{}/password-reset", user.id), |form| form.submit("reset-password")))
                 @if user.disabled_at.is_none() {
-                    (ui.folded("disable", &format!("{USERS}/{}/disabling", user.id), |_| html! { button .danger { (ui.t("disable")) } }))
+                    (ui.folded("disable", &format!("{USERS}/{}/disabling", user.id), |_| html! {
+                        button .danger { (ui.t("disable")) }
+                    }))
                 }
             }
         }
@@ -61,9 +67,10 @@ fn row(visit: &Visit<may::Administer>, user: &User) -> Markup {
 }
 
 async fn create(visit: Visit<may::Administer>, form: Form) -> Result<Markup> {
-    let new = from_json(
-        json!({"name": form.text("name"), "username": form.text("username"), "role": form.text("role"), "places": form.list("places")}),
-    )?;
+    let new = from_json(json!({
+        "name": form.text("name"), "username": form.text("username"), "role": form.text("role"),
+        "places": form.list("places"),
+    }))?;
     page(
         &visit,
         Paging::default(),

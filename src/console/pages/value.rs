@@ -126,10 +126,28 @@ fn input(ui: &Ui, form: &Controls, field: &Field) -> Markup {
         _ => String::new(),
     };
     match field.kind {
-        Kind::Boolean => form.select("value", "right-value", unchosen.chain(["yes", "no"].map(|word| (word.into(), ui.t(word)))), ""),
-        Kind::Category if !field.values.is_empty() => {
-            form.select("value", "right-value", unchosen.chain(field.values.keys().map(|code| (code.clone(), ui.code(field, code)))), "")
-        }
-        _ => form.labelled("right-value", html! { span .hint { (hint) } input name="value" value=(form.value("value", "")) required; }),
+        Kind::Boolean => form.select(
+            "value",
+            "right-value",
+            unchosen.chain(["yes", "no"].map(|word| (word.into(), ui.t(word)))),
+            "",
+        ),
+        Kind::Category if !field.values.is_empty() => form.select(
+            "value",
+            "right-value",
+            unchosen.chain(
+                field
+                    .values
+                    .keys()
+                    .map(|code| (code.clone(), ui.code(field, code))),
+            ),
+            "",
+        ),
+        _ => form.labelled(
+            "right-value",
+            html! {
+                span .hint { (hint) } input name="value" value=(form.value("value", "")) required;
+            },
+        ),
     }
 }

@@ -58,7 +58,10 @@ async fn villages(visit: Visit<may::Plan>, Query(chosen): Query<Chosen>) -> Resu
             @match &ranking {
                 None => (ui.empty("rankings-empty")),
                 Some(ranking) => {
-                    h2 { (ui.or_as_it_is("outcome", &ranking.request.outcome)) " · " (day_of(ranking.created_at)) " " (ui.status(&ranking.status)) }
+                    h2 {
+                        (ui.or_as_it_is("outcome", &ranking.request.outcome)) " · "
+                        (day_of(ranking.created_at)) " " (ui.status(&ranking.status))
+                    }
                     @if let Some(error) = &ranking.error { p lang="en" { (error) } }
                     @if let Some(ranked) = &ranking.result { (result(&visit, ranking, ranked, chosen.after).await?) }
                 }
@@ -66,7 +69,15 @@ async fn villages(visit: Visit<may::Plan>, Query(chosen): Query<Chosen>) -> Resu
         }
         @if recent.len() > 1 {
             (ui.heading("other-rankings"))
-            ul .links { @for other in &recent { li { a href={ (VILLAGES) "?ranking=" (other.id) } { (moment(other.created_at)) " · " (other.request.visits) } } } }
+            ul .links {
+                @for other in &recent {
+                    li {
+                        a href={ (VILLAGES) "?ranking=" (other.id) } {
+                            (moment(other.created_at)) " · " (other.request.visits)
+                        }
+                    }
+                }
+            }
         }
     }))
 }
@@ -125,10 +136,18 @@ async fn result(
         )
     });
     Ok(html! {
-        (ui.figures(&[("expected", count(plan.expected)), ("expected-by-size", count(plan.expected_by_size)), ("expected-at-random", count(plan.expected_at_random))]))
+        (ui.figures(&[
+            ("expected", count(plan.expected)), ("expected-by-size", count(plan.expected_by_size)),
+            ("expected-at-random", count(plan.expected_at_random)),
+        ]))
         @if !ranked.report.beats_size { p .banner { (ui.t("size-wins")) } }
         @if !ranking.found.is_empty() {
-            p { (ui.t_with("found-so-far-against", &[("visits", &grouped(ranking.found.len())), ("found", &count(found)), ("predicted", &count(predicted))])) }
+            p {
+                (ui.t_with("found-so-far-against", &[
+                    ("visits", &grouped(ranking.found.len())), ("found", &count(found)),
+                    ("predicted", &count(predicted)),
+                ]))
+            }
         }
         .columns { (map.draw(ui, visit.pool(), catalogue).await?) section { (backtest(ui, &ranked.report)) } }
         (ui.table("stops", &["village", "#expected", "why", "found-there"], html! {
@@ -147,7 +166,11 @@ fn backtest(ui: &Ui, report: &Report) -> Markup {
         p .hint { (ui.t(if report.holds_out_regions { "backtest-help" } else { "backtest-one-region" })) }
         (ui.table("backtest", &["model", "#typical-miss", "#share-used"], html! {
             @for trial in &report.models {
-                tr { td lang="en" { (trial.model) } td .number { (format!("{:.2}", trial.error)) } td .number { (format!("{:.0}%", 100.0 * trial.share)) } }
+                tr {
+                    td lang="en" { (trial.model) }
+                    td .number { (format!("{:.2}", trial.error)) }
+                    td .number { (format!("{:.0}%", 100.0 * trial.share)) }
+                }
             }
         }))
         p .hint { (ui.t_with("shift-help", &[("share", &percent(report.shift.separation))])) }
@@ -159,10 +182,16 @@ fn row(visit: &Visit<may::Plan>, ranking: &Ranking, stop: &Stop) -> Markup {
     html! {
         tr {
             td { (ui.address(visit.catalogue(), Some(&stop.village))) }
-            td .number { (count(prediction.predicted)) br; small { (count(prediction.low)) " – " (count(prediction.high)) } }
+            td .number {
+                (count(prediction.predicted)) br; small { (count(prediction.low)) " – " (count(prediction.high)) }
+            }
             td {
                 @if stop.by_lot { (ui.status(&"by-lot")) br; }
-                small { (ui.t("size")) " " (count(prediction.size)) @for (theme, part) in &prediction.themes { br; (ui.or_as_it_is("theme", theme)) (format!(" {part:+.1}")) } }
+                small {
+                    (ui.t("size")) " " (count(prediction.size)) @for (theme, part) in &prediction.themes {
+                        br; (ui.or_as_it_is("theme", theme)) (format!(" {part:+.1}"))
+                    }
+                }
             }
             td {
                 @if let Some((found, _)) = ranking.found.get(&stop.village) { (count(*found)) }
@@ -192,7 +221,10 @@ async fn record(
     Path(village): Path<String>,
     form: Form,
 ) -> Result<Response> {
-    let found = json!({"outcome": form.text("outcome"), "village": village, "found": form.number("found")?, "checked": form.number("checked")?});
+    let found = json!({
+        "outcome": form.text("outcome"), "village": village, "found": form.number("found")?,
+        "checked": form.number("checked")?,
+    });
     planning::record_visit(
         visit.pool(),
         visit.catalogue(),

@@ -23,7 +23,10 @@ async fn shown<P>(access: &Allowed<P>, id: i32) -> Result<Json<Campaign>> {
 /// Rebuild the published run's draft campaign
 ///
 /// Once any of it has been released, it is returned as it is.
-#[utoipa::path(post, path = "/v1/campaigns", tag = "Notices", request_body = Limits, responses((status = 200, body = Campaign)))]
+#[utoipa::path(
+    post, path = "/v1/campaigns", tag = "Notices", request_body = Limits,
+    responses((status = 200, body = Campaign))
+)]
 async fn draft_campaign(
     access: Allowed<may::Administer>,
     Json(limits): Json<Limits>,
@@ -40,7 +43,10 @@ async fn draft_campaign(
 }
 
 /// List campaigns, newest first
-#[utoipa::path(get, path = "/v1/campaigns", tag = "Notices", params(Paging), responses((status = 200, body = Page<Campaign>)))]
+#[utoipa::path(
+    get, path = "/v1/campaigns", tag = "Notices", params(Paging),
+    responses((status = 200, body = Page<Campaign>))
+)]
 async fn list_campaigns(
     access: Allowed<may::ReadRuns>,
     Query(paging): Query<Paging>,
@@ -142,7 +148,10 @@ struct FunnelQuery {
 }
 
 /// Count the farmers flagged, notified, reached and corrected, by month and place
-#[utoipa::path(get, path = "/v1/funnel", tag = "Notices", params(FunnelQuery), responses((status = 200, body = Page<FunnelRow>)))]
+#[utoipa::path(
+    get, path = "/v1/funnel", tag = "Notices", params(FunnelQuery),
+    responses((status = 200, body = Page<FunnelRow>))
+)]
 async fn list_funnel(
     access: Allowed<may::ReadRuns>,
     Query(query): Query<FunnelQuery>,

@@ -37,7 +37,10 @@ async fn ready(State(app): State<Arc<App>>) -> Result<Json<Health>> {
 }
 
 /// Metrics, for Prometheus
-#[utoipa::path(get, path = "/metrics", tag = "Health", security(), responses((status = 200, body = String, content_type = "text/plain")))]
+#[utoipa::path(
+    get, path = "/metrics", tag = "Health", security(),
+    responses((status = 200, body = String, content_type = "text/plain"))
+)]
 async fn show_metrics(State(app): State<Arc<App>>) -> String {
     app.metrics.render(&app.registry.pool).await
 }

@@ -28,7 +28,10 @@ async fn get_outreach_settings(access: Allowed<may::ReadRuns>) -> Result<Json<Se
 /// Change the settings for notices
 ///
 /// Those that the body leaves out stay as they are.
-#[utoipa::path(put, path = "/v1/outreach", tag = "Notices", request_body = Settings, responses((status = 200, body = Settings)))]
+#[utoipa::path(
+    put, path = "/v1/outreach", tag = "Notices", request_body = Settings,
+    responses((status = 200, body = Settings))
+)]
 async fn put_outreach_settings(
     access: Allowed<may::Administer>,
     Json(changes): Json<serde_json::Map<String, serde_json::Value>>,
@@ -73,7 +76,10 @@ struct Within {
 }
 
 /// List the extension workers and Mo Seba Kendras that serve a place
-#[utoipa::path(get, path = "/v1/contacts", tag = "Notices", params(Within, Paging), responses((status = 200, body = Page<Contact>)))]
+#[utoipa::path(
+    get, path = "/v1/contacts", tag = "Notices", params(Within, Paging),
+    responses((status = 200, body = Page<Contact>))
+)]
 async fn list_contacts(
     access: Allowed<may::ReadFarmers>,
     Query(within): Query<Within>,
@@ -107,7 +113,10 @@ struct Coverage {
 }
 
 /// List the farmers whom an extension worker should visit, by village
-#[utoipa::path(get, path = "/v1/worklist", tag = "Notices", params(Within, Coverage, Paging), responses((status = 200, body = Page<Errand>)))]
+#[utoipa::path(
+    get, path = "/v1/worklist", tag = "Notices", params(Within, Coverage, Paging),
+    responses((status = 200, body = Page<Errand>))
+)]
 async fn list_errands(
     access: Allowed<may::ListFarmers>,
     Query(within): Query<Within>,

@@ -15,7 +15,10 @@ pub fn routes() -> Routes {
 /// Say which columns of a table of villages predict an outcome
 ///
 /// A changed plan needs its table sent again.
-#[utoipa::path(put, path = "/v1/outcomes/{name}/plan", tag = "Villages", request_body = Plan, responses((status = 200, body = Plan)))]
+#[utoipa::path(
+    put, path = "/v1/outcomes/{name}/plan", tag = "Villages", request_body = Plan,
+    responses((status = 200, body = Plan))
+)]
 async fn put_village_plan(
     access: Allowed<may::Administer>,
     Path(name): Path<String>,
@@ -49,7 +52,10 @@ async fn load_village_table(
 /// Ask where some visits will find the most
 ///
 /// It is queued; poll it until its status is `published` or `failed`.
-#[utoipa::path(post, path = "/v1/rankings", tag = "Villages", request_body = NewRanking, responses((status = 202, body = Ranking)))]
+#[utoipa::path(
+    post, path = "/v1/rankings", tag = "Villages", request_body = NewRanking,
+    responses((status = 202, body = Ranking))
+)]
 async fn request_ranking(
     access: Allowed<may::Plan>,
     Json(new): Json<NewRanking>,
@@ -64,7 +70,10 @@ async fn request_ranking(
 }
 
 /// List rankings, newest first
-#[utoipa::path(get, path = "/v1/rankings", tag = "Villages", params(Paging), responses((status = 200, body = Page<Ranking>)))]
+#[utoipa::path(
+    get, path = "/v1/rankings", tag = "Villages", params(Paging),
+    responses((status = 200, body = Page<Ranking>))
+)]
 async fn list_rankings(
     access: Allowed<may::Plan>,
     Query(paging): Query<Paging>,
@@ -83,7 +92,10 @@ async fn get_ranking(access: Allowed<may::Plan>, Path(id): Path<i64>) -> Result<
 }
 
 /// Download a ranking's villages
-#[utoipa::path(get, path = "/v1/rankings/{id}/villages.csv", tag = "Villages", responses((status = 200, body = String, content_type = "text/csv")))]
+#[utoipa::path(
+    get, path = "/v1/rankings/{id}/villages.csv", tag = "Villages",
+    responses((status = 200, body = String, content_type = "text/csv"))
+)]
 async fn download_itinerary(access: Allowed<may::Plan>, Path(id): Path<i64>) -> Result<Download> {
     let ranked = planning::ranking(access.pool(), id, &access.area())
         .await?
@@ -98,7 +110,10 @@ async fn download_itinerary(access: Allowed<may::Plan>, Path(id): Path<i64>) -> 
 }
 
 /// Record what a visit found
-#[utoipa::path(post, path = "/v1/visits", tag = "Villages", request_body = Visit, responses((status = 200, body = Visit)))]
+#[utoipa::path(
+    post, path = "/v1/visits", tag = "Villages", request_body = Visit,
+    responses((status = 200, body = Visit))
+)]
 async fn record_visit(access: Allowed<may::Plan>, Json(visit): Json<Visit>) -> Result<Json<Visit>> {
     planning::record_visit(access.pool(), access.catalogue(), &access.caller, &visit).await?;
     Ok(Json(visit))

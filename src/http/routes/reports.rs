@@ -47,7 +47,10 @@ async fn add_report(
 }
 
 /// List reports, newest first
-#[utoipa::path(get, path = "/v1/reports", tag = "Reports", params(Paging), responses((status = 200, body = Page<Report>)))]
+#[utoipa::path(
+    get, path = "/v1/reports", tag = "Reports", params(Paging),
+    responses((status = 200, body = Page<Report>))
+)]
 async fn list_reports(
     access: Allowed<may::Inspect>,
     Query(paging): Query<Paging>,
@@ -86,7 +89,10 @@ async fn list_offices(access: Allowed<may::Inspect>) -> Result<Json<Page<Office>
 }
 
 /// Download the list of expressions
-#[utoipa::path(get, path = "/v1/tone/expressions", tag = "Reports", responses((status = 200, body = String, content_type = "text/csv")))]
+#[utoipa::path(
+    get, path = "/v1/tone/expressions", tag = "Reports",
+    responses((status = 200, body = String, content_type = "text/csv"))
+)]
 async fn download_expressions(access: Allowed<may::Inspect>) -> Result<Download> {
     Ok(Download::for_people(
         "expressions.csv",
@@ -126,7 +132,10 @@ struct SentenceDraw {
 }
 
 /// Draw a random sample of sentences to label
-#[utoipa::path(post, path = "/v1/tone/sentences", tag = "Reports", request_body = SentenceDraw, responses((status = 200, body = SentenceDraw)))]
+#[utoipa::path(
+    post, path = "/v1/tone/sentences", tag = "Reports", request_body = SentenceDraw,
+    responses((status = 200, body = SentenceDraw))
+)]
 async fn draw_sentences(
     access: Allowed<may::Administer>,
     Json(draw): Json<SentenceDraw>,
@@ -137,7 +146,10 @@ async fn draw_sentences(
 }
 
 /// List the drawn sentences that have no label yet
-#[utoipa::path(get, path = "/v1/tone/sentences", tag = "Reports", params(Paging), responses((status = 200, body = Page<Question>)))]
+#[utoipa::path(
+    get, path = "/v1/tone/sentences", tag = "Reports", params(Paging),
+    responses((status = 200, body = Page<Question>))
+)]
 async fn list_sentences(
     access: Allowed<may::Inspect>,
     Query(paging): Query<Paging>,
@@ -149,7 +161,10 @@ async fn list_sentences(
 /// Label sentences, by id
 ///
 /// The classifier is then trained again.
-#[utoipa::path(put, path = "/v1/tone/labels", tag = "Reports", request_body = BTreeMap<String, Label>, responses((status = 204)))]
+#[utoipa::path(
+    put, path = "/v1/tone/labels", tag = "Reports", request_body = BTreeMap<String, Label>,
+    responses((status = 204))
+)]
 async fn put_labels(
     access: Allowed<may::Inspect>,
     Json(labels): Json<BTreeMap<i64, Label>>,

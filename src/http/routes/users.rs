@@ -11,7 +11,10 @@ pub fn routes() -> Routes {
 /// Make an account for the console
 ///
 /// The answer is the only time that its first password is shown.
-#[utoipa::path(post, path = "/v1/users", tag = "Keys", request_body = NewUser, responses((status = 201, body = IssuedUser)))]
+#[utoipa::path(
+    post, path = "/v1/users", tag = "Keys", request_body = NewUser,
+    responses((status = 201, body = IssuedUser))
+)]
 async fn create_user(
     access: Allowed<may::Administer>,
     Json(new): Json<NewUser>,
@@ -39,7 +42,10 @@ async fn disable_user(access: Allowed<may::Administer>, Path(id): Path<i64>) -> 
 }
 
 /// Give an account a new first password, and enable it
-#[utoipa::path(post, path = "/v1/users/{id}/password-reset", tag = "Keys", responses((status = 200, body = IssuedUser)))]
+#[utoipa::path(
+    post, path = "/v1/users/{id}/password-reset", tag = "Keys",
+    responses((status = 200, body = IssuedUser))
+)]
 async fn reset_password(
     access: Allowed<may::Administer>,
     Path(id): Path<i64>,

@@ -39,7 +39,10 @@ fn an_operator_finds_a_farmer_corrects_the_record_and_takes_consent() {
     service
         .post(&format!("/v1/partners/{partner}/approval"), json!({}))
         .ok();
-    let terms = json!({"partner": partner, "purpose": "loans", "fields": ["name", "crop"], "valid_until": "2099-01-01", "document": "1"});
+    let terms = json!({
+        "partner": partner, "purpose": "loans", "fields": ["name", "crop"],
+        "valid_until": "2099-01-01", "document": "1",
+    });
     let agreement = service.post("/v1/agreements", terms).ok()["id"].take();
     let browser = Browser::at(&service.url);
     browser.enter_as(&service, json!({"role": "operator", "places": ["1"]}));
@@ -168,7 +171,8 @@ fn an_officer_searches_saves_criteria_and_reviews_a_duplicate() {
         (service.get("/v1/linking").ok()["pass_running"] == false).then_some(())
     });
     service.database.sql(
-        r#"INSERT INTO reviews (first, second, verdict) VALUES ('F2', 'F3', '{"probability": 0.6, "aadhaar_differs": false, "evidence": []}')"#,
+        r#"INSERT INTO reviews (first, second, verdict)
+           VALUES ('F2', 'F3', '{"probability": 0.6, "aadhaar_differs": false, "evidence": []}')"#,
     );
     let browser = Browser::at(&service.url);
     browser.enter_as(&service, json!({"role": "officer"}));

@@ -19,7 +19,13 @@ fn disputed() -> Service {
         "account": "000111222333", "note": "old", "updated": "2025-01-01",
     });
     agreed(&service, "F1", record);
-    service.load("ration", json!({"id": "F1", "farmer": "F1", "crop": "Ragi", "account": "000111229999", "updated": "2025-02-01"}));
+    service.load(
+        "ration",
+        json!({
+            "id": "F1", "farmer": "F1", "crop": "Ragi", "account": "000111229999",
+            "updated": "2025-02-01",
+        }),
+    );
     service.run_model("vote");
     service
 }

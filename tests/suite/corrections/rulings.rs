@@ -74,7 +74,11 @@ fn a_correction_is_validated_like_any_input_and_only_within_the_operators_area()
 fn stale_exports_leave_a_correction_alone_and_newer_evidence_only_flags_it() {
     let service = disputed();
     correct(&service, "crop", json!("maize"));
-    let record = |crop, updated: chrono::NaiveDate| json!({"id": "F1", "farmer": "F1", "crop": crop, "updated": updated});
+    let record = |crop, updated: chrono::NaiveDate| {
+        json!({
+            "id": "F1", "farmer": "F1", "crop": crop, "updated": updated,
+        })
+    };
     service.load("kalia", record("Rice", today()));
     service.load("ppas", record("Ragi", today() - Days::new(3)));
     service.run();

@@ -27,7 +27,12 @@ fn steps(round: usize) -> [Step; STEPS_PER_ROUND] {
         progress: progress.into(),
         when_done: when_done as u64,
     };
-    let record = |n: usize| json!({"id": n, "farmer": format!("F{n}"), "village": 1111, "account": format!("55{round:03}{n:06}"), "note": format!("{round}")});
+    let record = |n: usize| {
+        json!({
+            "id": n, "farmer": format!("F{n}"), "village": 1111,
+            "account": format!("55{round:03}{n:06}"), "note": format!("{round}"),
+        })
+    };
     let (source, done) = (SOURCES[round % 3], round + 1);
     [
         step(

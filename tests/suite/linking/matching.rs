@@ -91,7 +91,10 @@ fn siblings_namesakes_and_holders_of_other_aadhaars_stay_apart() {
     );
     let others = [
         with(ramesh(), json!({"name": "Gita Sahu", "born": "17/08/1975"})),
-        json!({"name": "Ramesh Sahu", "father": "Bijay Sahu", "village": 1111, "mobile": "7123456780", "born": "09/11/1990"}),
+        json!({
+            "name": "Ramesh Sahu", "father": "Bijay Sahu", "village": 1111, "mobile": "7123456780",
+            "born": "09/11/1990",
+        }),
         with(ramesh(), json!({"aadhaar": aadhaar(2)})),
     ];
     let farmers: Vec<String> = others
@@ -150,7 +153,12 @@ fn one_weak_link_does_not_chain_two_people() {
 #[test]
 fn placeholders_and_overused_numbers_link_no_one() {
     let service = small_registry();
-    let at_the_kendra = |n: u32| json!({"id": n, "name": format!("Gita {}", "bcdfgjklmnprst".repeat(2).split_at(n as usize % 14).1), "mobile": "7123456780"});
+    let at_the_kendra = |n: u32| {
+        json!({
+            "id": n, "name": format!("Gita {}", "bcdfgjklmnprst".repeat(2).split_at(n as usize % 14).1),
+            "mobile": "7123456780",
+        })
+    };
     service.load("kalia", (0..14).map(at_the_kendra).collect());
     assert_ne!(
         arrive(&service, "ppas", "3", at_the_kendra(3)),
@@ -249,7 +257,10 @@ fn the_link_command_needs_no_database_and_ignores_row_order() {
         "b,Gita Sahu,6000000001,1975-08-17",
         "c,ରମେଶ ସାହୁ,+916000000001,5/3/71",
     ];
-    let fields = json!({"name": small_fields()["name"], "mobile": small_fields()["mobile"], "born": small_fields()["born"]});
+    let fields = json!({
+        "name": small_fields()["name"], "mobile": small_fields()["mobile"],
+        "born": small_fields()["born"],
+    });
     let link = |order: [usize; 3]| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(

@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn ramesh() -> Value {
-    json!({"name": "Ramesh Sahu", "father": "Gopal Sahu", "village": 1111, "mobile": "6000000001", "born": "05/03/1971"})
+    json!({
+        "name": "Ramesh Sahu", "father": "Gopal Sahu", "village": 1111, "mobile": "6000000001",
+        "born": "05/03/1971",
+    })
 }
 
 fn with(mut record: Value, changes: Value) -> Value {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod engine;
+mod learning;
 mod tables;
 
 use proptest::test_runner::{Config, RngSeed};

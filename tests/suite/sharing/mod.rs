@@ -29,7 +29,10 @@ impl Deal {
         service
             .post(&format!("/v1/partners/{partner}/approval"), json!({}))
             .ok();
-        let usual = json!({"partner": partner, "purpose": "crop loans", "valid_until": "2099-12-31", "document": "MoU 7"});
+        let usual = json!({
+            "partner": partner, "purpose": "crop loans", "valid_until": "2099-12-31",
+            "document": "MoU 7",
+        });
         terms
             .as_object_mut()
             .unwrap()
@@ -65,7 +68,10 @@ impl Deal {
 
 fn registry() -> Service {
     let service = small_registry();
-    let gita = json!({"name": "Gita Das", "village": 1111, "crop": "Rice", "account": ACCOUNT, "aadhaar": aadhaar(1), "area": 2});
+    let gita = json!({
+        "name": "Gita Das", "village": 1111, "crop": "Rice", "account": ACCOUNT,
+        "aadhaar": aadhaar(1), "area": 2,
+    });
     agreed(&service, "F1", gita);
     agreed(
         &service,

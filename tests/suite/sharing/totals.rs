@@ -45,7 +45,9 @@ fn totals_count_only_those_who_consented_and_hide_small_groups() {
     }
     assert_eq!(deal.key.get("/v1/shared/totals").ok(), blurred);
 
-    service.post("/v1/withdrawals", json!({"consents": items(&receipts).iter().map(|receipt| &receipt["id"]).collect::<Vec<_>>()})).ok();
+    service.post("/v1/withdrawals", json!({
+        "consents": items(&receipts).iter().map(|receipt| &receipt["id"]).collect::<Vec<_>>(),
+    })).ok();
     assert!(items(&deal.key.get("/v1/shared/totals").ok()).is_empty());
     Deal::new(&service, json!({"fields": ["crop", "sown_area"]}))
         .key
