@@ -286,6 +286,13 @@ paths:
       summary: Check that the audit log has not been altered
       description: It reads the whole log.
       operationId: verify_audit
+      parameters:
+      - name: checkpoint
+        in: query
+        description: From an earlier check.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           content:
@@ -9092,8 +9099,12 @@ components:
       required:
       - intact
       - entries
-      - last_seal
       properties:
+        checkpoint:
+          type:
+          - string
+          - 'null'
+          description: Keep this elsewhere, and give it to the next check, which then notices if the log was cut back.
         entries:
           type: integer
           format: int64
@@ -9106,10 +9117,6 @@ components:
           description: The first thing found wrong.
         intact:
           type: boolean
-        last_seal:
-          type: integer
-          format: int64
-          description: Keep this elsewhere. If it is ever lower, the end of the log has been cut off.
         since:
           type:
           - string

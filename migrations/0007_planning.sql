@@ -22,6 +22,7 @@ CREATE TABLE rankings (
     -- The paths of the places to visit.
     area       text[] NOT NULL,
     status     text NOT NULL DEFAULT 'queued' CHECK (status IN ('queued', 'published', 'failed')),
+    attempts   integer NOT NULL DEFAULT 0,
     error      text,
     result     json,
     created_at timestamptz NOT NULL DEFAULT now(),

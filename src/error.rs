@@ -1,5 +1,9 @@
 //! What can go wrong with a request, in terms that a caller can act on.
 
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+
 use crate::tables::TableError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -99,4 +103,10 @@ impl From<std::io::Error> for Error {
             _ => Self::Internal(error.into()),
         }
     }
+}
+
+/// Turns a panic into an error, for background work that must go on.
+pub async fn without_panic<T>(task: impl Future<Output = Result<T>>) -> Result<T> {
+    let outcome = AssertUnwindSafe(task).catch_unwind().await;
+    outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("a background task panicked").into()))
 }

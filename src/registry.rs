@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, Notify};
 use tokio_util::sync::CancellationToken;
 
 use crate::db::Lock;
-use crate::error::Result;
+use crate::error::{Result, without_panic};
 use crate::snapshot::Snapshot;
 use crate::vault::{SecretKey, Vault};
 
@@ -85,7 +85,8 @@ impl Registry {
     {
         let keep_leading = async {
             loop {
-                if let Err(error) = async { task(self.await_lead(lock).await?).await }.await {
+                let leading = async { task(self.await_lead(lock).await?).await };
+                if let Err(error) = without_panic(leading).await {
                     tracing::error!(%error, "a background task was interrupted, and will start again");
                 }
                 tokio::time::sleep(LEAD_POLL).await;

@@ -6,6 +6,7 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool};
 
 use crate::catalogue::Catalogue;
+use crate::db;
 use crate::error::Result;
 use crate::truth::{FieldModel, Model, SourceId};
 
@@ -65,9 +66,7 @@ impl Snapshot {
 
     /// Reuses what has not changed since `earlier`.
     pub async fn load(pool: &PgPool, earlier: Option<&Self>) -> Result<Self> {
-        let mut transaction = pool
-            .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            .await?;
+        let mut transaction = db::begin_frozen(pool).await?;
         let snapshot = Self::load_in(&mut transaction, earlier).await?;
         transaction.commit().await?;
         Ok(snapshot)

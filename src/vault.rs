@@ -125,6 +125,12 @@ impl Vault {
             .into()
     }
 
+    /// No text starts with this byte, so nobody can get a signature by having the service hash their own.
+    pub fn sign(&self, text: &str) -> Vec<u8> {
+        let signed = self.hasher.clone().chain_update([0xff]).chain_update(text);
+        signed.finalize().into_bytes()[..16].into()
+    }
+
     /// The texts behind these tokens, as they were sealed.
     pub async fn reveal(
         &self,

@@ -6,6 +6,6 @@ mod verification;
 mod writing;
 
 pub use entries::{Entry, list};
-pub use seals::prune;
+pub use seals::{Seal, prune};
 pub use verification::{Verification, verify};
 pub use writing::Audit;

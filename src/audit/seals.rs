@@ -50,24 +50,42 @@ impl Seal {
             self.at.timestamp_micros(),
             hex::encode(&self.digest)
         );
-        vault.hash(&text)[..16].into()
+        vault.sign(&text)
+    }
+
+    /// What takes the place of its signature once its entries, and all before them, are past retention.
+    pub fn mark_of_pruning(&self, vault: &Vault) -> Vec<u8> {
+        vault.sign(&format!("audit groups up to {} were pruned", self.number))
     }
 }
 
-/// Removes some of the entries that are past retention, and says whether there were any. The newest of
-/// their seals stays, and its date shows that they were old enough.
-pub async fn prune(connection: &mut PgConnection, retention_days: i32) -> Result<bool> {
-    let statement = sqlx::query(
-        "WITH cut AS (
-             SELECT max(number) AS number FROM (SELECT * FROM audit_seals ORDER BY number LIMIT 1000) AS oldest
-             WHERE at < now() - make_interval(days => $1)),
-         unsealed AS (DELETE FROM audit_seals WHERE number < (TABLE cut))
-         DELETE FROM audit WHERE seal <= (TABLE cut)",
+/// Removes some of the entries that are past retention, and says whether there were any.
+pub async fn prune(
+    connection: &mut PgConnection,
+    vault: &Vault,
+    retention_days: i32,
+) -> Result<bool> {
+    let query = sqlx::query_as(
+        "SELECT * FROM (SELECT * FROM audit_seals ORDER BY number LIMIT 1000) AS oldest
+         WHERE at < now() - make_interval(days => $1) ORDER BY number DESC LIMIT 1",
     );
-    Ok(statement
+    let newest: Option<Seal> = query
         .bind(retention_days)
+        .fetch_optional(&mut *connection)
+        .await?;
+    // Otherwise, backdating a seal would get the service to remove the entries before it.
+    let Some(newest) = newest.filter(|seal| seal.signature == seal.signed_with(vault)) else {
+        return Ok(false);
+    };
+    let statement = sqlx::query(
+        "WITH marked AS (UPDATE audit_seals SET signature = $2 WHERE number = $1),
+              unsealed AS (DELETE FROM audit_seals WHERE number < $1)
+         DELETE FROM audit WHERE seal <= $1",
+    );
+    statement
+        .bind(newest.number)
+        .bind(newest.mark_of_pruning(vault))
         .execute(connection)
-        .await?
-        .rows_affected()
-        > 0)
+        .await?;
+    Ok(true)
 }

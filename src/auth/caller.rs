@@ -67,10 +67,7 @@ impl Caller {
             )));
         }
         self.actor = format!("{} for {}", self.actor, without_aadhaar(user.to_string()));
-        self.person = Some(format!(
-            "user {}",
-            hex::encode(hash_key(&user.to_lowercase()))
-        ));
+        self.person = Some(person_named(&user));
         Ok(())
     }
 

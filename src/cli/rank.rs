@@ -23,7 +23,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let plan: Plan = read_json(&args.plan)?;
-    plan.check().map_err(anyhow::Error::msg)?;
     let table = Table::read(
         open(&args.areas)?,
         &args.file.layout(&args.areas)?,
@@ -98,6 +97,8 @@ fn describe(report: &Report) {
         100.0 * report.shift.separation
     );
     if !report.beats_size {
-        eprintln!("nothing beats size alone, so size alone is used");
+        eprintln!(
+            "nothing beats size alone, so only size is used, with each known region's own rate"
+        );
     }
 }

@@ -80,13 +80,7 @@ pub async fn open(
     yield_bulk_work_to_requests()?;
     let registry =
         Arc::new(Registry::open(db::connect(database.options()?).await?, &database.secret).await?);
-    tokio::spawn(
-        Worker {
-            registry: registry.clone(),
-            schedule,
-        }
-        .run(),
-    );
+    tokio::spawn(Worker::new(registry.clone(), schedule).run());
     Ok(Arc::new(App::new(registry, admin_key)?))
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use percent_encoding::percent_decode_str;
 use sqlx::{Connection, PgConnection};
 
-use super::database::{Database, Location};
+use super::database::Location;
 use super::secrets::{self, SECRET_KEY, from_environment};
 use crate::db;
 use crate::outreach;
@@ -29,15 +29,21 @@ pub fn backup(args: Args) -> anyhow::Result<()> {
         "{} exists; choose another name",
         args.file.display()
     );
-    let (database, folder) = (
-        args.location.reach()?,
-        std::path::absolute(&args.file)?.with_file_name(""),
-    );
+    // Copying needs no secret key, so whoever makes the backups need not hold it.
+    let own_database;
+    let url = match from_environment("DATABASE_URL") {
+        Some(url) => url,
+        None => {
+            own_database = args.location.reach()?;
+            own_database.url.clone()
+        }
+    };
+    let folder = std::path::absolute(&args.file)?.with_file_name("");
     let partial = tempfile::NamedTempFile::new_in(&folder)
         .with_context(|| format!("cannot write in {}", folder.display()))?;
     run_client(
         "pg_dump",
-        &database,
+        &url,
         &[
             "--format=custom",
             "--compress=1",
@@ -75,7 +81,7 @@ pub async fn restore(args: Args) -> anyhow::Result<()> {
     );
     run_client(
         "pg_restore",
-        &database,
+        &database.url,
         &["--single-transaction", "--no-owner", "--no-privileges"],
         &args.file,
     )?;
@@ -94,14 +100,12 @@ pub async fn restore(args: Args) -> anyhow::Result<()> {
 }
 
 /// The password goes in the environment, where other users cannot see it.
-fn run_client(
-    program: &str,
-    database: &Database,
-    options: &[&str],
-    file: &Path,
-) -> anyhow::Result<()> {
-    let mut url: reqwest::Url = database.url.parse().context("DATABASE_URL is not a URL")?;
-    let mut command = Command::new(db::find_programs()?.join(program));
+fn run_client(program: &str, url: &str, options: &[&str], file: &Path) -> anyhow::Result<()> {
+    let mut url: reqwest::Url = url.parse().context("DATABASE_URL is not a URL")?;
+    let mut command = Command::new(match from_environment("DATABASE_URL") {
+        Some(_) => program.into(),
+        None => db::find_programs()?.join(program),
+    });
     command.envs(url.password().map(|password| {
         (
             "PGPASSWORD",
@@ -118,7 +122,7 @@ fn run_client(
         .status();
     ensure!(
         status
-            .with_context(|| format!("cannot run {program}"))?
+            .with_context(|| format!("cannot run {program}; install postgresql-client"))?
             .success(),
         "{program} failed, and nothing was changed"
     );

@@ -89,6 +89,12 @@ impl Ui {
             .filter_map(|place| catalogue.places.path(&place.code))
             .filter(|path| area.contains(path))
             .collect();
+        let smaller = area
+            .paths()
+            .iter()
+            .map(String::as_str)
+            .filter(|path| path.matches('/').count() > 2);
+        paths.extend(smaller);
         paths.sort_by_cached_key(|path| {
             path.split('/')
                 .map(|code| self.place(catalogue, code))

@@ -75,6 +75,8 @@ impl EmbeddedPostgres {
             .prefix("pramana-")
             .tempdir_in("/tmp")?;
         launcher.make_private(scratch.path())?;
+        // systemd clears old files out of /tmp, except from a locked directory.
+        let _scratch_lock = lock(scratch.path())?;
         let home = match keep {
             Keep::In(directory) => directory.join("postgres"),
             Keep::Nothing => scratch.path().join("postgres"),

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgConnection, PgPool};
+use sqlx::{ConnectOptions, Connection, PgConnection, PgPool, PgTransaction};
 
 pub use batch::Batcher;
 pub use copy::CopyRows;
@@ -65,4 +65,10 @@ pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
         })
         .connect_lazy_with(options);
     Ok(pool)
+}
+
+/// Sees the database as it stands now, however long it reads.
+pub async fn begin_frozen(pool: &PgPool) -> sqlx::Result<PgTransaction<'static>> {
+    pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        .await
 }

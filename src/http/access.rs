@@ -19,7 +19,7 @@ use crate::identity;
 use crate::ingest::{Delivery, Load, LoadOptions};
 use crate::records::Record;
 use crate::snapshot::Snapshot;
-use crate::values::today;
+use crate::values::{today, without_aadhaar};
 
 pub fn bearer_key(request: &Parts) -> Result<&str> {
     let credentials = request
@@ -67,13 +67,19 @@ impl<P: Permission> Allowed<P> {
             )));
         }
         if !request.method.is_safe() {
+            let path = request
+                .uri
+                .path()
+                .split('/')
+                .map(|part| without_aadhaar(part.into()));
+            let detail = format!("{} {}", request.method, path.collect::<Vec<_>>().join("/"));
+            // Busy, because nothing has been done, and so an idempotency key is still good.
             app.audit
-                .change(
-                    &caller,
-                    "request",
-                    format!("{} {}", request.method, request.uri.path()),
-                )
-                .await?;
+                .change(&caller, "request", detail)
+                .await
+                .map_err(|_| {
+                    Error::Busy("the database is out of reach, or cannot write; try again shortly")
+                })?;
         }
         Ok(Self {
             app: app.clone(),

@@ -4,8 +4,9 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::{FromRequest, Request};
+use axum::http::HeaderMap;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
@@ -31,6 +32,17 @@ pub struct Upload {
     pub layout: Layout,
     app: Arc<App>,
     body: Body,
+    is_small: bool,
+}
+
+/// The body's own hint of its size is lost when it is given a timeout.
+pub fn declared_length(headers: &HeaderMap) -> Option<u64> {
+    headers
+        .get(header::CONTENT_LENGTH)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()
 }
 
 impl FromRequest<Arc<App>> for Upload {
@@ -43,9 +55,8 @@ impl FromRequest<Arc<App>> for Upload {
                 .get(name)
                 .and_then(|value| value.to_str().ok())
         };
-        if header(header::CONTENT_LENGTH).and_then(|length| length.parse().ok())
-            > Some(MAX_FILE_BYTES)
-        {
+        let length = declared_length(request.headers());
+        if length > Some(MAX_FILE_BYTES) {
             return Err(Error::TooLarge(
                 "the file is over the limit of 16 GiB; send it in parts".into(),
             ));
@@ -58,7 +69,7 @@ impl FromRequest<Arc<App>> for Upload {
             .ok_or_else(|| {
                 Error::UnsupportedFormat(format!(
                     "set Content-Type to text/csv, application/json, \
-                 application/x-ndjson or {XLSX_MEDIA_TYPE}"
+                     application/x-ndjson or {XLSX_MEDIA_TYPE}"
                 ))
             })?;
         let label = media_type
@@ -75,6 +86,8 @@ impl FromRequest<Arc<App>> for Upload {
             sheet: None,
         };
         Ok(Self {
+            is_small: format != Format::Xlsx
+                && length.is_some_and(|bytes| bytes <= SMALL_UPLOAD_BYTES),
             layout,
             app: app.clone(),
             body: request.into_body(),
@@ -90,6 +103,7 @@ impl FromRequest<Arc<App>> for AnyFile {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
         Ok(Self(Upload {
+            is_small: false,
             layout: Layout::default(),
             app: app.clone(),
             body: request.into_body(),
@@ -108,13 +122,8 @@ impl Upload {
     where
         Consuming: Future<Output = Result<T>>,
     {
-        let is_small = self
-            .body
-            .size_hint()
-            .upper()
-            .is_some_and(|bytes| bytes <= SMALL_UPLOAD_BYTES);
         let turn = tokio::time::timeout(LONGEST_WAIT_FOR_A_TURN, self.app.large_uploads.acquire());
-        let _turn = match is_small && self.layout.format != Format::Xlsx {
+        let _turn = match self.is_small {
             true => None,
             false => Some(turn.await.map_err(|_| {
                 Error::TooMany("other large uploads are under way; try again later".into())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, HttpBody, to_bytes};
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
 use axum::middleware::Next;
@@ -10,10 +10,12 @@ use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sqlx::PgPool;
+use tracing::Instrument;
 
 use super::access::bearer_key;
 use super::app::App;
 use super::extract::Json;
+use super::files::declared_length;
 use super::problem::Problem;
 use crate::error::{Error, Result};
 
@@ -48,12 +50,8 @@ pub async fn once(State(app): State<Arc<App>>, request: Request, next: Next) -> 
     )])?;
     let (head, body) = request.into_parts();
     let (caller, _) = app.authenticate(bearer_key(&head)?).await?;
-    let is_upload = body
-        .size_hint()
-        .upper()
-        .is_none_or(|bytes| bytes > LARGEST_BODY as u64)
-        && head.uri.path().ends_with("/records");
-    if is_upload || body.size_hint().lower() > LARGEST_BODY as u64 {
+    let is_upload = head.uri.path().ends_with("/records");
+    if declared_length(&head.headers).map_or(is_upload, |bytes| bytes > LARGEST_BODY as u64) {
         return Ok(next.run(Request::from_parts(head, body)).await);
     }
     let body = to_bytes(body, LARGEST_BODY).await.map_err(|_| {
@@ -71,7 +69,8 @@ pub async fn once(State(app): State<Arc<App>>, request: Request, next: Next) -> 
         )),
     };
     // On a task of its own, the answer is recorded even if the caller has hung up.
-    tokio::spawn(attempt.make(Request::from_parts(head, body.into()), next)).await?
+    let answering = attempt.make(Request::from_parts(head, body.into()), next);
+    tokio::spawn(answering.in_current_span()).await?
 }
 
 impl Attempt {

@@ -26,7 +26,7 @@ pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) 
         .to_owned();
     let span = tracing::info_span!("request", request_id = id, method = %request.method(), route);
     let mut response = match app.requests.try_acquire() {
-        Err(_) if route != "/health/live" => {
+        Err(_) if !["/health/live", "/metrics"].contains(&route.as_str()) => {
             Error::Busy("the service has more requests than it can serve; try again shortly")
                 .into_response()
         }

@@ -11,9 +11,13 @@ pub fn sigmoid(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
 }
 
+pub fn logit(probability: f64) -> f64 {
+    (probability / (1.0 - probability)).ln()
+}
+
 pub fn predict(columns: &[&Column], examples: &Examples) -> Vec<f64> {
     let start = examples.mean_rate().clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
-    let mut log_odds = vec![(start / (1.0 - start)).ln(); examples.rates.len()];
+    let mut log_odds = vec![logit(start); examples.rates.len()];
     for _ in 0..ROUNDS {
         let linearised = log_odds
             .iter()

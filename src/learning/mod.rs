@@ -11,7 +11,7 @@ mod softmax;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use binomial::sigmoid;
+pub use binomial::{logit, sigmoid};
 pub use design::{Column, Examples};
 pub use minimise::minimise;
 pub use regional::with_region_effects;

@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::ranking::{self, Itinerary, Report};
 
 const MAX_VISITS: usize = 10_000;
+const MAX_ATTEMPTS: i32 = 5;
 const MAX_QUEUED: i64 = 20;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -81,6 +82,7 @@ pub async fn request_ranking(
     ])?;
     require_outcome(pool, &new.outcome).await?;
     let area = caller.area_within(catalogue, new.place.as_deref())?;
+    Error::first_of([(area.paths().is_empty(), "`place` is outside your area")])?;
     let statement = sqlx::query_scalar(
         "INSERT INTO rankings (request, area, created_by) SELECT $1, $2, $3
          WHERE (SELECT count(*) FROM rankings WHERE status = 'queued') < $4 RETURNING id",
@@ -139,8 +141,14 @@ pub async fn work_on_next(
     pool: &PgPool,
     catalogue: &Catalogue,
 ) -> Result<bool> {
+    let give_up = sqlx::query(
+        "UPDATE rankings SET status = 'failed', error = 'it was interrupted too often'
+         WHERE status = 'queued' AND attempts >= $1",
+    );
+    give_up.bind(MAX_ATTEMPTS).execute(&mut *connection).await?;
     let query = sqlx::query_as(
-        "SELECT id, request, area FROM rankings WHERE status = 'queued' ORDER BY id LIMIT 1",
+        "UPDATE rankings SET attempts = attempts + 1
+         WHERE id = (SELECT min(id) FROM rankings WHERE status = 'queued') RETURNING id, request, area",
     );
     let Some((id, Json(request), paths)): Option<(i64, Json<NewRanking>, Vec<String>)> =
         query.fetch_optional(&mut *connection).await?

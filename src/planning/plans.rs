@@ -6,7 +6,6 @@ use sqlx::{PgExecutor, PgPool};
 use crate::catalogue::{Catalogue, check_name};
 use crate::error::{Error, Result};
 use crate::ranking::{Plan, Table};
-use crate::values::Level;
 
 /// The outcome that surveys supply, and that needs no table.
 pub const WRONG_RECORDS: &str = "wrong_records";
@@ -41,17 +40,11 @@ pub async fn put_table(
     outcome: &str,
     table: &Table,
 ) -> Result<()> {
-    let is_village = |code: &str| {
-        catalogue
-            .places
-            .get(code)
-            .is_some_and(|place| place.level == Level::Village)
-    };
     let strangers: Vec<&str> = table
         .areas
         .iter()
         .map(|area| area.id.as_str())
-        .filter(|code| !is_village(code))
+        .filter(|code| !catalogue.places.is_village(code))
         .collect();
     if let Some(first) = strangers.first() {
         return Err(Error::invalid(format!(
@@ -59,7 +52,8 @@ pub async fn put_table(
             strangers.len()
         )));
     }
-    let json = serde_json::to_string(table).map_err(anyhow::Error::from)?;
+    let json = tokio::task::block_in_place(|| serde_json::to_string(table))
+        .map_err(anyhow::Error::from)?;
     sqlx::query("UPDATE village_tables SET villages = $2::json WHERE outcome = $1")
         .bind(outcome)
         .bind(json)

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use super::plans::require_outcome;
+use super::plans::{WRONG_RECORDS, require_outcome};
 use crate::auth::Caller;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
+use crate::farmers::villages;
 use crate::values::Level;
 
 #[derive(Clone, Serialize, Deserialize, ToSchema, sqlx::FromRow)]
@@ -31,16 +32,10 @@ pub async fn record_visit(
     caller: &Caller,
     visit: &Visit,
 ) -> Result<()> {
-    let is_village = catalogue
-        .places
-        .get(&visit.village)
-        .is_some_and(|place| place.level == Level::Village);
+    let area = caller.area_within(catalogue, Some(&visit.village))?;
     Error::first_of([
         (
-            !is_village
-                || !caller
-                    .area(catalogue)
-                    .contains(catalogue.known_place(&visit.village)?),
+            !catalogue.places.is_village(&visit.village) || area.paths().is_empty(),
             "`village` must be a village in your area",
         ),
         (
@@ -55,6 +50,17 @@ pub async fn record_visit(
         ),
     ])?;
     require_outcome(pool, &visit.outcome).await?;
+    if visit.outcome == WRONG_RECORDS
+        && let Some(village) = villages::sums_by(pool, &area, Level::Village)
+            .await?
+            .first()
+        && visit.checked.unwrap_or(visit.found) > village.sums.farmers as f64
+    {
+        return Err(Error::invalid(format!(
+            "this village has only {} farmers",
+            village.sums.farmers
+        )));
+    }
     let statement = "INSERT INTO visits VALUES ($1, $2, $3, $4, now(), $5)
                      ON CONFLICT (outcome, village) DO UPDATE SET found = $3, checked = $4, recorded_at = now(), recorded_by = $5";
     sqlx::query(statement)

@@ -74,10 +74,15 @@ fn misses_by_size(backtest: &Backtest, held_out: &[f64]) -> Vec<(f64, f64, f64)>
             .collect();
         misses.sort_by(f64::total_cmp);
         let tail = ((1.0 - COVERAGE) / 2.0 * rows.len() as f64) as usize;
-        (
-            backtest.sizes[rows[rows.len() - 1]],
+        let scale = share_beyond_sampling(backtest, held_out, rows).sqrt();
+        let (under, over) = (
             misses[tail].min(0.0),
             misses[rows.len() - 1 - tail].max(0.0),
+        );
+        (
+            backtest.sizes[rows[rows.len() - 1]],
+            scale * under,
+            scale * over,
         )
     };
     let bands = (known.len() / AREAS_PER_SIZE_BAND).clamp(1, MOST_SIZE_BANDS);
@@ -85,4 +90,18 @@ fn misses_by_size(backtest: &Backtest, held_out: &[f64]) -> Vec<(f64, f64, f64)>
         .chunks(known.len().div_ceil(bands))
         .map(band)
         .collect()
+}
+
+/// The share of the squared misses that would remain had every village been checked in full.
+fn share_beyond_sampling(backtest: &Backtest, held_out: &[f64], rows: &[usize]) -> f64 {
+    let (mut squares, mut sampling, mut least) = (0.0, 0.0, 0.0);
+    for &row in rows {
+        let chance = held_out[row].min(1.0);
+        let (checked, variance) = (backtest.weights[row], chance * (1.0 - chance));
+        let size = backtest.sizes[row].max(checked);
+        squares += (backtest.rates[row] - held_out[row]).powi(2);
+        sampling += variance / checked - variance / size;
+        least += variance / size;
+    }
+    ((squares - sampling).max(least) / squares).min(1.0)
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 
@@ -9,7 +10,6 @@ use crate::error::{Error, Result};
 use crate::tables::{read_bytes, read_text};
 use crate::tone::{self, Kind, MAX_DOCUMENT_BYTES};
 use crate::values::text::without_long_numbers;
-use crate::values::without_aadhaar;
 
 /// The hidden command by which the service runs itself to read a PDF.
 pub const PDF_COMMAND: &str = "read-pdf";
@@ -26,16 +26,14 @@ pub fn text_of(input: impl Read) -> Result<String> {
             .map_err(|_| Error::invalid("the file is unreadable: it is not UTF-8 text, docx or PDF. A scan or a photo needs OCR first"))?,
     };
     tone::require_prose(&text)?;
-    let lines = text.replace('\0', "");
-    Ok(lines
-        .lines()
-        .map(|line| without_aadhaar(without_long_numbers(line)))
-        .collect::<Vec<_>>()
-        .join("\n"))
+    Ok(without_long_numbers(&text.replace(['\0', '\r'], "")))
 }
 
 fn read_pdf_apart(file: &[u8]) -> Result<String> {
-    let mut command = Command::new(std::env::current_exe()?);
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    // This path still leads to the running program after an upgrade has replaced its file.
+    let mut command = Command::new("/proc/self/exe");
     let mut reader = command
         .arg(PDF_COMMAND)
         .env_clear()
@@ -43,11 +41,8 @@ fn read_pdf_apart(file: &[u8]) -> Result<String> {
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()?;
-    reader
-        .stdin
-        .take()
-        .map(|mut input| input.write_all(file))
-        .transpose()?;
+    // If the reader stops early, its exit status says so.
+    let _ = reader.stdin.take().map(|mut input| input.write_all(file));
     let text = reader
         .stdout
         .take()

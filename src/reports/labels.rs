@@ -32,7 +32,7 @@ pub async fn draw_sentences(pool: &PgPool, count: usize) -> Result<u64> {
         Vec::new(),
     );
     while let Some((report, body)) = reports.try_next().await? {
-        let spans = tone::sentences(&body)
+        let spans = tokio::task::block_in_place(|| tone::sentences(&body))
             .into_iter()
             .filter(|span| LENGTHS.contains(&span.len()));
         drawn.extend(spans.map(|span| {

@@ -56,9 +56,12 @@ pub async fn train_if_due(connection: &mut PgConnection) -> Result<bool> {
         return score_some_again(connection).await;
     };
     let query =
-        "SELECT text, label FROM sentences WHERE label IS NOT NULL ORDER BY id DESC LIMIT 50000";
+        "SELECT text, label FROM sentences WHERE label IS NOT NULL ORDER BY id DESC LIMIT $1";
     let (labelled, expressions): (Vec<Labelled>, _) = (
-        sqlx::query_as(query).fetch_all(&mut *connection).await?,
+        sqlx::query_as(query)
+            .bind(tone::MAX_LABELLED as i64)
+            .fetch_all(&mut *connection)
+            .await?,
         expressions(&mut *connection).await?,
     );
     let (classifier, assessment) =

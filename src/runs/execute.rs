@@ -12,6 +12,7 @@ use super::rebuild;
 use super::report::{self, Comparison, Report};
 use super::sample::{self, Sample};
 use super::store::Run;
+use crate::db;
 use crate::error::Result;
 use crate::identity::pass;
 use crate::snapshot::Snapshot;
@@ -32,9 +33,7 @@ pub struct Frozen {
 
 impl Frozen {
     pub async fn now(pool: &PgPool, earlier: &Snapshot) -> Result<Self> {
-        let mut transaction = pool
-            .begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            .await?;
+        let mut transaction = db::begin_frozen(pool).await?;
         let snapshot = Snapshot::load_in(&mut transaction, Some(earlier)).await?;
         let marks = sqlx::query_scalar("SELECT id FROM stale_profiles")
             .fetch_all(&mut *transaction)

@@ -13,9 +13,9 @@ const MAX_ATTEMPTS: i32 = 5;
 /// Says whether there was one.
 pub async fn run_next(connection: &mut PgConnection, registry: &Registry) -> Result<bool> {
     let claim = sqlx::query_scalar(
-            "UPDATE runs SET status = 'running', stage = 'sampling', started_at = now(), attempts = attempts + 1
-             WHERE id = (SELECT min(id) FROM runs WHERE status = 'queued') RETURNING id",
-        );
+        "UPDATE runs SET status = 'running', stage = 'sampling', started_at = now(), attempts = attempts + 1
+         WHERE id = (SELECT min(id) FROM runs WHERE status = 'queued') RETURNING id",
+    );
     let Some(id) = claim.fetch_optional(&mut *connection).await? else {
         return Ok(false);
     };
@@ -27,17 +27,21 @@ pub async fn run_next(connection: &mut PgConnection, registry: &Registry) -> Res
         &run,
     )
     .await;
-    // A passing fault leaves the run to be queued again. Any other would only recur.
-    if let Err(Error::Internal(error)) = &outcome {
-        let statement =
+    let statement = match &outcome {
+        Ok(()) => return Ok(true),
+        // A passing fault, such as a full disk, leaves the run to be queued again, however often.
+        Err(Error::Unavailable(_) | Error::Busy(_)) => {
+            sqlx::query("UPDATE runs SET attempts = attempts - 1 WHERE id = $1").bind(id)
+        }
+        Err(Error::Internal(error)) => sqlx::query(
             "UPDATE runs SET status = 'failed', stage = NULL, finished_at = now(), error = $2
-                             WHERE id = $1 AND status = 'running'";
-        sqlx::query(statement)
-            .bind(id)
-            .bind(error.to_string())
-            .execute(&registry.pool)
-            .await?;
-    }
+             WHERE id = $1 AND status = 'running'",
+        )
+        .bind(id)
+        .bind(error.to_string()),
+        Err(_) => return outcome.map(|()| true),
+    };
+    statement.execute(&registry.pool).await?;
     outcome.map(|()| true)
 }
 

@@ -19,7 +19,7 @@ use crate::values::text::{is_placeholder, tidy};
 const FOLDS: u64 = 5;
 const SHRINKAGE: f64 = 0.15;
 const FEWEST_LABELLED: usize = 30;
-const MAX_LABELLED: usize = 50_000;
+pub const MAX_LABELLED: usize = 50_000;
 const MOST_MISLEADING: usize = 15;
 
 pub type Labelled = (String, Label);
@@ -104,7 +104,10 @@ impl Classifier {
             return (None, assessment);
         }
         let (classifier, right) = Self::cross_validated(&features, labelled);
-        let uses_classifier = right > right_by_list;
+        // One that only repeats the commonest label would give every report the same tone.
+        let count_of = |label: Label| labelled.iter().filter(|(_, given)| *given == label).count();
+        let uses_classifier =
+            right > right_by_list && Label::ALL.into_iter().all(|label| right > count_of(label));
         (
             uses_classifier.then_some(classifier),
             Assessment {

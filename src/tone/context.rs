@@ -9,6 +9,7 @@ use super::words::Word;
 
 /// In words, within one clause.
 const REACH: usize = 4;
+const LONGEST_CLAUSE: usize = 24;
 /// `t` is what remains of `n't`.
 const NEGATORS_BEFORE: [&str; 19] = [
     "no",
@@ -63,47 +64,46 @@ pub enum Context {
 }
 
 impl Context {
-    pub fn of(words: &[Word], hit: Range<usize>) -> Self {
-        let start = (0..=hit.start)
-            .rfind(|index| words[*index].starts_clause || words[*index].folded == "but")
-            .unwrap_or(0);
+    /// `previous` is the expression before it, whose own negation goes no further.
+    pub fn of(words: &[Word], hit: Range<usize>, previous: Range<usize>, weight: f64) -> Self {
+        let earliest = hit.start.saturating_sub(LONGEST_CLAUSE);
+        let starts_clause =
+            |index: &usize| words[*index].starts_clause || words[*index].folded == "but";
+        let start = (earliest..=hit.start)
+            .rfind(starts_clause)
+            .unwrap_or(earliest);
         let before: Vec<&str> = words[start..hit.start]
             .iter()
             .map(|word| word.folded.as_str())
             .collect();
-        let after = || {
-            words[hit.end..]
-                .iter()
-                .take_while(|word| !word.starts_clause)
-                .take(REACH)
-                .map(|word| word.folded.as_str())
-        };
-        let near = &before[before.len().saturating_sub(REACH)..];
-        let is_negator = |(index, word): (usize, &&str)| {
-            NEGATORS_BEFORE.contains(word) && near.get(index + 1) != Some(&"only")
-        };
-        let has_failed = before.windows(2).any(|pair| pair == ["failed", "to"]);
-        let is_not_found = after()
-            .collect::<Vec<_>>()
-            .windows(2)
-            .any(|pair| pair[0] == "not" && ["found", "noticed", "observed"].contains(&pair[1]));
-        let is_aim = before
+        let following = words[hit.end..]
             .iter()
+            .take_while(|word| !word.starts_clause)
+            .take(REACH);
+        let after: Vec<&str> = following
+            .map(|word| word.folded.as_str())
+            .take_while(|word| *word != "and")
+            .collect();
+
+        // Whoever fails to prevent fraud has not done without it.
+        if before.windows(2).any(|pair| pair == ["failed", "to"]) {
+            return if weight > 0.0 {
+                Self::Negated
+            } else {
+                Self::Plain
+            };
+        }
+        let near = (start..hit.start)
             .rev()
-            .take(2 * REACH)
-            .any(|word| AIMS_BEFORE.contains(word))
-            || before
-                .windows(2)
-                .any(|pair| pair[0] == "to" && AIMS_AFTER_TO.contains(&pair[1]))
-            || after().any(|word| AIMS_AFTER.contains(&word));
-        let is_negated = has_failed
-            || is_not_found
-            || near.iter().enumerate().any(is_negator)
-            || after().any(|word| NEGATING_ENDINGS.iter().any(|ending| word.ends_with(ending)));
-        match (is_aim && !has_failed, is_negated) {
-            (true, _) => Self::Voided,
-            (false, true) => Self::Negated,
-            (false, false) => Self::Plain,
+            .take(REACH)
+            .take_while(|index| words[*index].folded != "and");
+        let mut free = near.filter(|index| !previous.contains(index));
+        if is_aim(&before, &after) {
+            Self::Voided
+        } else if free.any(|index| negates(&words[index], &words[index + 1])) || is_denied(&after) {
+            Self::Negated
+        } else {
+            Self::Plain
         }
     }
 
@@ -116,4 +116,31 @@ impl Context {
             Self::Voided => 0.0,
         }
     }
+}
+
+/// "Not only" and "Bill No. 45" negate nothing.
+fn negates(word: &Word, next: &Word) -> bool {
+    NEGATORS_BEFORE.contains(&word.folded.as_str())
+        && next.folded != "only"
+        && !next.folded.starts_with(char::is_numeric)
+}
+
+fn is_denied(after: &[&str]) -> bool {
+    let is_not_found =
+        |pair: &[&str]| pair[0] == "not" && ["found", "noticed", "observed"].contains(&pair[1]);
+    let ends_in_negation =
+        |word: &&str| NEGATING_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    after.windows(2).any(is_not_found) || after.iter().any(ends_in_negation)
+}
+
+fn is_aim(before: &[&str], after: &[&str]) -> bool {
+    before
+        .iter()
+        .rev()
+        .take(2 * REACH)
+        .any(|word| AIMS_BEFORE.contains(word))
+        || before
+            .windows(2)
+            .any(|pair| pair[0] == "to" && AIMS_AFTER_TO.contains(&pair[1]))
+        || after.iter().any(|word| AIMS_AFTER.contains(word))
 }

@@ -70,12 +70,17 @@ pub fn require_prose(text: &str) -> Result<(), TableError> {
         .chars()
         .filter(|letter| matches!(letter, '\0' | '\u{fffd}' | '\u{e000}'..='\u{f8ff}'))
         .count();
+    // Akruti and its like put Odia's letters where Latin-1 has its accents, of which French uses far fewer.
+    let accents = text
+        .chars()
+        .filter(|letter| ('\u{a1}'..='\u{ff}').contains(letter))
+        .count();
     let letters = text.chars().filter(|letter| letter.is_alphabetic()).count();
     if text.len() > MAX_TEXT_BYTES {
         Err(TableError::TooLarge(
             "the report is over the limit of 4 MiB of text".into(),
         ))
-    } else if 10 * garbled > letters {
+    } else if 10 * garbled > letters || 4 * accents > letters {
         Err(unreadable(
             "its letters are not Unicode text, as with an old Odia font",
         ))

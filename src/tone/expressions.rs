@@ -126,7 +126,7 @@ impl List {
             .iter()
             .map(|word| tongue.stems(&word.folded))
             .collect();
-        let (mut hits, mut start) = (Vec::new(), 0);
+        let (mut hits, mut start, mut previous) = (Vec::new(), 0, 0..0);
         while start < words.len() {
             let exact = self.as_written.longest(&written[start..]);
             let inflected = self.by_stem[tongue as usize].longest(&stems[start..]);
@@ -139,7 +139,8 @@ impl List {
                 continue;
             };
             let Expression { expression, weight } = &self.expressions[position];
-            let context = Context::of(words, start..start + length);
+            let context = Context::of(words, start..start + length, previous, *weight);
+            previous = start..start + length;
             hits.push(Hit {
                 span: words[start].span.start..words[start + length - 1].span.end,
                 expression: expression.clone(),

@@ -11,7 +11,7 @@ mod judge;
 mod label;
 mod words;
 
-pub use classifier::{Assessment, Classifier, Labelled, read_labelled};
+pub use classifier::{Assessment, Classifier, Labelled, MAX_LABELLED, read_labelled};
 pub use documents::{Kind, MAX_DOCUMENT_BYTES, docx_text, pdf_text, require_prose};
 pub use expressions::{
     Expression, Hit, List, audit_expressions, expressions_csv, read_expressions,

@@ -43,10 +43,6 @@ pub struct Workings {
     pub calibration: f64,
 }
 
-pub fn logit(probability: f64) -> f64 {
-    (probability / (1.0 - probability)).ln()
-}
-
 /// Turns log-odds against "none of them" into probabilities, which leave the rest to it.
 pub fn against_none(log_odds: &[f64]) -> PerCandidate {
     let highest = log_odds.iter().copied().fold(0.0, f64::max);

@@ -81,6 +81,11 @@ impl Places {
         self.by_code.get(code).map(|index| &self.places[*index])
     }
 
+    pub fn is_village(&self, code: &str) -> bool {
+        self.get(code)
+            .is_some_and(|place| place.level == Level::Village)
+    }
+
     /// The codes from the district down, as `344/3276/`. A place's path starts with its parent's.
     pub fn path(&self, code: &str) -> Option<&str> {
         self.by_code

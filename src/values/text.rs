@@ -161,17 +161,26 @@ pub fn masked(written: &str) -> Cow<'_, str> {
     }
 }
 
-/// Hides any run of digits long enough to be an account number, but for its last four.
+/// Hides any number long enough to be an account's, but for its last four digits. It may be written in
+/// groups of three digits or more, with spaces, line breaks or hyphens between them.
 pub fn without_long_numbers(text: &str) -> String {
-    let letters: Vec<char> = text.chars().collect();
-    let hide = |run: &[char]| match run.len().checked_sub(4) {
-        Some(hidden @ 5..) if run[0].is_numeric() => {
-            [&vec!['X'; hidden][..], &run[hidden..]].concat()
-        }
-        _ => run.to_vec(),
+    let mut letters: Vec<char> = text.chars().collect();
+    let digits: Vec<usize> = (0..letters.len())
+        .filter(|index| letters[*index].is_numeric())
+        .collect();
+    let groups: Vec<&[usize]> = digits.chunk_by(|a, b| a + 1 == *b).collect();
+    let continues = |group: &&[usize], next: &&[usize]| {
+        let gap = &letters[group[group.len() - 1] + 1..next[0]];
+        group.len() >= 3
+            && gap
+                .iter()
+                .all(|letter| letter.is_whitespace() || *letter == '-')
     };
-    letters
-        .chunk_by(|a, b| a.is_numeric() == b.is_numeric())
-        .flat_map(hide)
-        .collect()
+    let numbers: Vec<Vec<usize>> = groups.chunk_by(continues).map(<[_]>::concat).collect();
+    for number in numbers.iter().filter(|number| number.len() >= 9) {
+        number[..number.len() - 4]
+            .iter()
+            .for_each(|index| letters[*index] = 'X');
+    }
+    letters.into_iter().collect()
 }

@@ -1,5 +1,7 @@
 use std::process::Command;
 
+use pramana::audit::Seal;
+use pramana::vault::Vault;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -149,6 +151,45 @@ fn any_alteration_of_the_audit_log_is_detected() {
 }
 
 #[test]
+fn a_checkpoint_shows_that_the_audit_log_was_cut_back() {
+    let service = small_registry();
+    let checkpoint = service.get("/v1/audit/verification").ok()["checkpoint"].take();
+    let check = format!(
+        "/v1/audit/verification?checkpoint={}",
+        checkpoint.as_str().unwrap()
+    );
+    service
+        .database
+        .sql("DELETE FROM audit WHERE seal > 3; DELETE FROM audit_seals WHERE number > 3");
+    define_small_registry(&service);
+    assert_eq!(service.get(&check).ok()["intact"], false);
+}
+
+/// As if the first five groups had been written 402 to 398 days ago.
+async fn age_the_first_seals(url: &str) {
+    let pool = sqlx::PgPool::connect(url).await.unwrap();
+    let vault = Vault::open(&pool, &SECRET_KEY.parse().unwrap())
+        .await
+        .unwrap();
+    let query =
+        "SELECT number, at - make_interval(days => 403 - number::int) AS at, digest, signature
+                 FROM audit_seals WHERE number < 6 ORDER BY number DESC";
+    for seal in sqlx::query_as::<_, Seal>(query)
+        .fetch_all(&pool)
+        .await
+        .unwrap()
+    {
+        let statement = "WITH entries AS (UPDATE audit SET at = $2 WHERE seal = $1)
+                         UPDATE audit_seals SET at = $2, signature = $3 WHERE number = $1";
+        let statement = sqlx::query(statement)
+            .bind(seal.number)
+            .bind(seal.at)
+            .bind(seal.signed_with(&vault));
+        statement.execute(&pool).await.unwrap();
+    }
+}
+
+#[test]
 fn the_audit_log_is_kept_for_at_least_a_year() {
     let service = small_registry();
     service
@@ -157,10 +198,38 @@ fn the_audit_log_is_kept_for_at_least_a_year() {
     service
         .put("/v1/settings", json!({"audit_retention_days": 400}))
         .ok();
-    service.database.sql("UPDATE audit_seals SET at = at - make_interval(days => 403 - number::int) WHERE number < 6");
+    let checkpoint = service.get("/v1/audit/verification").ok()["checkpoint"].take();
+    tokio::runtime::Runtime::new()
+        .unwrap()
+        .block_on(age_the_first_seals(&service.database.url));
     eventually("old entries go", || {
         (service.database.sql("SELECT min(seal) FROM audit") == ["4"]).then_some(())
     });
+    let check = format!(
+        "/v1/audit/verification?checkpoint={}",
+        checkpoint.as_str().unwrap()
+    );
+    assert_eq!(service.get(&check).ok()["intact"], true);
+    service
+        .database
+        .sql("DELETE FROM audit WHERE seal = 4; DELETE FROM audit_seals WHERE number < 4");
+    assert_eq!(service.get(&check).ok()["intact"], false);
+}
+
+#[test]
+fn a_late_retry_of_a_load_does_not_overwrite_a_newer_one() {
+    let service = small_registry();
+    let record = |name: &str| json!({"id": 1, "farmer": "F1", "name": name});
+    let send = || {
+        service
+            .with_header("Idempotency-Key", "one")
+            .post("/v1/sources/kalia/records", record("Gita Das"))
+            .ok()
+    };
+    let first = send();
+    service.load("kalia", record("Gita Sahu"));
+    assert_eq!(send(), first);
+    assert_eq!(service.farmer("F1")["fields"]["name"]["value"], "Gita Sahu");
 }
 
 #[test]

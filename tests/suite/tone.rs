@@ -32,6 +32,16 @@ fn phrases_inflections_negation_and_aims_are_understood_in_three_languages() {
             Label::Neutral,
         ),
         ("The office failed to ensure transparency.", Label::Negative),
+        (
+            "The office failed to recover the excess payment.",
+            Label::Negative,
+        ),
+        ("It failed to prevent fraud.", Label::Negative),
+        ("Bill No. 45 was fraudulent.", Label::Negative),
+        (
+            "Records were not maintained and fraud suspected.",
+            Label::Negative,
+        ),
         ("No reply came, and the delays continued.", Label::Negative),
         ("ହିସାବରେ ଅନିୟମିତତାଗୁଡ଼ିକ ଦେଖାଗଲା", Label::Negative),
         ("କୌଣସି ଅନିୟମିତତା ମିଳିଲା ନାହିଁ", Label::Positive),
@@ -173,6 +183,18 @@ fn text_docx_and_pdf_give_one_tone_and_a_scan_is_named() {
         .into(),
     )
     .ok();
+    let table = "These farmers were paid twice:\n12 2345 6789\n0123 5000\nin 2019-20 and 2020-21";
+    let id = upload("e", table.into()).ok()["id"].take();
+    let stored = service.get(&format!("/v1/reports/{id}")).text;
+    assert!(
+        !stored.contains("6789") && stored.contains("2019-20 and 2020-21"),
+        "{stored}"
+    );
+    upload(
+        "f",
+        "Kû~ðýûkdùe @^òdcòZZû ù\\LûMfû Gaõ jòiûa LûZû ^[ôfû".into(),
+    )
+    .refused(422, "old Odia font");
     assert!(
         !service.database.dump().contains("30123456789")
             && !service.database.dump().contains(&aadhaar(3))

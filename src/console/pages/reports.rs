@@ -58,25 +58,25 @@ async fn offices(visit: Visit<may::Inspect>) -> Result<Markup> {
     }))
 }
 
-/// Each block has the tone of its most adverse office. An office of a whole district is only in the table.
+/// Each block has the tone of its most adverse office. A district's own offices colour what its blocks leave.
 fn map<'a>(visit: &'a Visit<may::Inspect>, offices: &[Office]) -> Map<'a> {
-    let mut regions = Vec::<Region>::new();
+    let (places, mut regions) = (&visit.catalogue().places, Vec::<Region>::new());
     for Office { latest, .. } in offices {
-        let block = visit
-            .catalogue()
-            .places
+        let Some(place) = places
             .around(&latest.place, Level::Block)
-            .map(|block| block.code.as_str());
-        if let Some(place) =
-            block.filter(|block| regions.iter().all(|region| region.place != *block))
-        {
+            .or(places.get(&latest.place))
+        else {
+            continue;
+        };
+        if regions.iter().all(|region| region.place != place.code) {
             regions.push(Region {
-                place,
+                place: &place.code,
                 figure: latest.tone,
                 link: Some(format!("{REPORTS}/{}", latest.id)),
             });
         }
     }
+    regions.sort_by_key(|region| places.get(region.place).map(|place| place.level));
     Map {
         title: "tone",
         regions,

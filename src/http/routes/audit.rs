@@ -29,12 +29,26 @@ async fn list_audit(
         .map(Json)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Earlier {
+    /// From an earlier check.
+    checkpoint: Option<String>,
+}
+
 /// Check that the audit log has not been altered
 ///
 /// It reads the whole log.
-#[utoipa::path(get, path = "/v1/audit/verification", tag = "Audit", responses((status = 200, body = Verification)))]
-async fn verify_audit(access: Allowed<may::Administer>) -> Result<Json<Verification>> {
-    audit::verify(access.pool(), &access.app.registry.vault)
+#[utoipa::path(
+    get, path = "/v1/audit/verification", tag = "Audit",
+    params(Earlier), responses((status = 200, body = Verification))
+)]
+async fn verify_audit(
+    access: Allowed<may::Administer>,
+    Query(earlier): Query<Earlier>,
+) -> Result<Json<Verification>> {
+    let vault = &access.app.registry.vault;
+    audit::verify(access.pool(), vault, earlier.checkpoint.as_deref())
         .await
         .map(Json)
 }

@@ -10,9 +10,9 @@ use super::round::{self, Findings};
 use super::shape::Shape;
 use super::story::{Link, Story};
 use super::{Plus, ageing};
+use crate::learning::logit;
 use crate::truth::evidence::{Evidence, Lineage, Tally, Verdict};
 use crate::truth::point::SourceId;
-use crate::truth::scores::logit;
 use crate::values::Field;
 
 /// Enough for rough trust, against which copying and ageing can be judged.

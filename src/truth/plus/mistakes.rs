@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::shape::{Shape, Voice};
+use crate::learning::logit;
 use crate::learning::sigmoid;
 use crate::truth::point::SourceId;
-use crate::truth::scores::logit;
 
 /// The accuracy of a source that nothing is known about: too low to pass a default threshold alone.
 pub const FIRST_ACCURACY: f64 = 0.75;

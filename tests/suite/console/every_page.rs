@@ -100,6 +100,7 @@ fn every_page_of_the_demo_is_full_accessible_translated_and_fits_a_phone() {
                             .unwrap()
                             .min(2400),
                     );
+                    std::fs::create_dir_all(folder).unwrap();
                     std::fs::write(
                         Path::new(folder).join(format!("{language}-{width}-{number:02}.png")),
                         browser.screenshot(),

@@ -101,3 +101,21 @@ fn sigterm_lets_a_request_in_progress_finish() {
     assert!(answer(request).starts_with("HTTP/1.1 200"));
     assert!(service.await_exit());
 }
+
+#[test]
+fn a_job_that_keeps_failing_does_not_hold_up_the_others() {
+    let service = small_registry();
+    agreed(&service, "F1", json!({"name": "Gita Das"}));
+    service
+        .database
+        .sql("ALTER TABLE campaigns ADD CONSTRAINT broken CHECK (false)");
+    service.run();
+    let is_linked = || service.database.count("linking WHERE pass_farmer IS NULL") == 1;
+    eventually("the linking pass ends", || is_linked().then_some(()));
+    service
+        .database
+        .sql("ALTER TABLE campaigns DROP CONSTRAINT broken");
+    eventually("the campaign is drafted", || {
+        (service.database.count("campaigns") == 1).then_some(())
+    });
+}
