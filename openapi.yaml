@@ -2420,6 +2420,16 @@ paths:
         required: true
         schema:
           type: string
+      - name: decimals
+        in: query
+        description: '`comma` for a table that writes 1,5 for one and a half.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - usual
+          - point
+          - comma
       requestBody:
         content:
           text/csv:
@@ -4511,7 +4521,6 @@ components:
           format: int32
           description: The most farmers to tell, by either channel.
           minimum: 0
-      additionalProperties: false
     CampaignStatus:
       type: string
       enum:
@@ -8450,15 +8459,12 @@ components:
     Served:
       oneOf:
       - type: boolean
-      - type: integer
-        format: int64
       - type: number
         format: double
       - type: string
       - type: array
         items:
           type: string
-      description: A value as callers see it.
     Settings:
       type: object
       description: Choices that hold for the whole registry.
@@ -8869,7 +8875,6 @@ components:
           description: Whether the partner may ask for totals.
         valid_until:
           $ref: '#/components/schemas/Deadline'
-      additionalProperties: false
     ThemeTrial:
       type: object
       required:

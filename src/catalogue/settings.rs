@@ -1,5 +1,6 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sqlx::PgPool;
 use sqlx::types::Json;
 use utoipa::ToSchema;
@@ -71,7 +72,7 @@ impl Settings {
 pub async fn put_settings(
     pool: &PgPool,
     known: &Catalogue,
-    changes: serde_json::Map<String, serde_json::Value>,
+    changes: serde_json::Map<String, Value>,
 ) -> Result<Settings> {
     let mut change = Change::begin(pool, known).await?;
     let settings = with_changes(&change.catalogue.settings, changes)?;
@@ -89,11 +90,20 @@ pub async fn put_settings(
 /// `settings`, with the members that `changes` names replaced.
 pub fn with_changes<T: Serialize + DeserializeOwned>(
     settings: &T,
-    changes: serde_json::Map<String, serde_json::Value>,
+    changes: serde_json::Map<String, Value>,
 ) -> Result<T> {
     let mut merged = serde_json::json!(settings);
-    changes
-        .into_iter()
-        .for_each(|(name, value)| merged[name] = value);
+    overlay(&mut merged, changes.into());
     serde_path_to_error::deserialize(merged).map_err(|error| Error::invalid(error.to_string()))
+}
+
+fn overlay(held: &mut Value, change: Value) {
+    match change {
+        Value::Object(members) if held.is_object() => {
+            members
+                .into_iter()
+                .for_each(|(name, change)| overlay(&mut held[name], change));
+        }
+        whole => *held = whole,
+    }
 }

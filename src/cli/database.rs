@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use sqlx::postgres::PgConnectOptions;
 
-use super::secrets::{self, SECRET_KEY, from_environment};
+use super::secrets::{self, SECRET_FILE, SECRET_KEY, from_environment};
 use crate::db::{EmbeddedPostgres, Keep};
 use crate::vault::{SecretKey, random_secret};
 
@@ -82,6 +82,10 @@ impl Database {
     }
 
     pub fn embedded(data_dir: &Path) -> anyhow::Result<Self> {
+        // Only a new registry gets a new key, and gets it first.
+        if from_environment(SECRET_KEY).is_none() && !data_dir.join("postgres").exists() {
+            secrets::kept_in(&data_dir.join(SECRET_FILE))?;
+        }
         let postgres = EmbeddedPostgres::start(Keep::In(data_dir))?;
         Self::with_kept_secret(data_dir, postgres.url("postgres"), Some(postgres))
     }
@@ -103,10 +107,16 @@ impl Database {
     ) -> anyhow::Result<Self> {
         let (secret, secret_file) = match from_environment(SECRET_KEY) {
             Some(secret) => (secret, None),
-            None => (
-                secrets::kept_in(&data_dir.join("secret.key"))?,
-                Some(data_dir.join("secret.key")),
-            ),
+            None => {
+                let file = data_dir.join(SECRET_FILE);
+                let secret = std::fs::read_to_string(&file).with_context(|| {
+                    format!(
+                        "set {SECRET_KEY} to this registry's secret key, or put it in {}",
+                        file.display()
+                    )
+                })?;
+                (secret, Some(file))
+            }
         };
         Ok(Self {
             url,

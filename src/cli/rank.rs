@@ -40,6 +40,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let targets: Vec<(String, Prediction)> = unknown
         .map(|(area, prediction)| (area.id, prediction))
         .collect();
+    if targets.is_empty() {
+        eprintln!("no row's outcome is blank, so there is nothing to predict");
+    }
     let csv = match args.visits {
         Some(visits) => {
             let itinerary = Itinerary::new(targets, visits, Itinerary::USUAL_RANDOM_SHARE, 0);

@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use crate::vault::random_secret;
 
 pub const ADMIN_KEY: &str = "PRAMANA_ADMIN_KEY";
+pub const SECRET_FILE: &str = "secret.key";
 pub const SECRET_KEY: &str = "PRAMANA_SECRET_KEY";
 const SHORTEST_ADMIN_KEY: usize = 32;
 

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use sqlx::{Connection, PgConnection};
 
 use super::database::Location;
-use super::secrets::{self, SECRET_KEY, from_environment};
+use super::secrets::{self, SECRET_FILE, SECRET_KEY, from_environment};
 use crate::db;
 use crate::outreach;
 use crate::vault::{self, Vault};
@@ -62,7 +62,7 @@ pub fn backup(args: Args) -> anyhow::Result<()> {
 
 pub async fn restore(args: Args) -> anyhow::Result<()> {
     let has_key = from_environment(SECRET_KEY).is_some()
-        || args.location.data_dir()?.join("secret.key").exists();
+        || args.location.data_dir()?.join(SECRET_FILE).exists();
     ensure!(
         has_key,
         "set {SECRET_KEY} to the key that the backup was made under, or put its secret.key in the data directory"

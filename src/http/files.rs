@@ -102,6 +102,12 @@ impl FromRequest<Arc<App>> for AnyFile {
     type Rejection = Error;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        let media_type = request.headers().get(header::CONTENT_TYPE);
+        if media_type.is_some_and(|given| given.as_bytes().starts_with(b"multipart/")) {
+            return Err(Error::UnsupportedFormat(
+                "send the file itself as the body, as `curl --data-binary @FILE` does".into(),
+            ));
+        }
         Ok(Self(Upload {
             is_small: false,
             layout: Layout::default(),

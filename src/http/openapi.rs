@@ -1,9 +1,11 @@
 //! The API's description, generated from the handlers, and the page that shows it.
 
+use std::collections::BTreeMap;
+
 use utoipa::OpenApi;
 use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{ContentBuilder, ObjectBuilder, Ref, ResponseBuilder, Type};
+use utoipa::openapi::{ContentBuilder, ObjectBuilder, Ref, RefOr, ResponseBuilder, Schema, Type};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::problem::{self, ProblemDocument};
@@ -19,7 +21,9 @@ struct Api;
 
 pub fn openapi_yaml() -> String {
     let mut api = Api::openapi().merge_from(routes::all().into_openapi());
-    api.components.get_or_insert_default().add_security_scheme(
+    let components = api.components.get_or_insert_default();
+    open_flattened(&mut components.schemas);
+    components.add_security_scheme(
         "key",
         SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
     );
@@ -44,6 +48,24 @@ pub fn openapi_yaml() -> String {
         .for_each(add_problems);
     }
     api.to_yaml().expect("the description is plain data")
+}
+
+/// A request type that denies unknown members can be flattened into an answer, which has more of its own.
+fn open_flattened(schemas: &mut BTreeMap<String, RefOr<Schema>>) {
+    let mut flattened = Vec::new();
+    for schema in schemas.values() {
+        if let RefOr::T(Schema::AllOf(parts)) = schema {
+            flattened.extend(parts.items.iter().cloned());
+        }
+    }
+    for (name, schema) in schemas {
+        let is_this = |part: &RefOr<Schema>| matches!(part, RefOr::Ref(part) if part.ref_location.ends_with(&format!("/{name}")));
+        if let RefOr::T(Schema::Object(object)) = schema
+            && flattened.iter().any(is_this)
+        {
+            object.additional_properties = None;
+        }
+    }
 }
 
 fn idempotency_key() -> Parameter {

@@ -18,7 +18,6 @@ use crate::values::{Context, Kind, NotationClues, Per, Reading, Unreadable, read
 use crate::vault::Sealed;
 
 const LONGEST_ID: usize = 128;
-const TOTAL_LABELS: [&str; 4] = ["total", "totals", "grandtotal", "subtotal"];
 
 /// What some rows show, beyond their own cells.
 #[derive(Default)]
@@ -316,7 +315,7 @@ fn read_id(written: &str) -> Result<Option<Cow<'_, str>>, &'static str> {
         Err("the id is longer than 128 bytes")
     } else if text::is_exponent_form(&id) || text::is_spreadsheet_error(&id) {
         Err("a spreadsheet has damaged the id; export the column as text")
-    } else if TOTAL_LABELS.contains(&header_key(id.trim_end_matches(':')).as_str()) {
+    } else if text::is_total_label(&id) {
         Err("a row of totals, not a record")
     } else {
         Ok(Some(id))

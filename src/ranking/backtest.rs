@@ -70,10 +70,7 @@ impl Backtest {
         };
         Ok(Self {
             sizes: sizes(areas, &regions),
-            rates: areas
-                .iter()
-                .map(|area| known(area).map_or(0.0, |(found, among)| found / among))
-                .collect(),
+            rates: rates(areas.iter().map(known)),
             weights: areas
                 .iter()
                 .map(|area| known(area).map_or(0.0, |(_, among)| among))
@@ -165,6 +162,20 @@ impl Backtest {
             .count();
         self.error(rates) < self.error(rival) && 2 * wins > self.fold_count
     }
+}
+
+/// A rate far above both 1 and nearly all the others is a slip of the pen, and would pull every model after it.
+fn rates(known: impl Iterator<Item = Option<(f64, f64)>>) -> Vec<f64> {
+    let rates: Vec<Option<f64>> = known
+        .map(|known| known.map(|(found, among)| found / among))
+        .collect();
+    let mut sorted: Vec<f64> = rates.iter().flatten().copied().collect();
+    sorted.sort_by(f64::total_cmp);
+    let ceiling = (2.0 * sorted[(sorted.len() - 1) * 99 / 100]).max(1.0);
+    rates
+        .into_iter()
+        .map(|rate| rate.unwrap_or(0.0).min(ceiling))
+        .collect()
 }
 
 /// Gives each region, from the largest down, to the fold that has least so far.

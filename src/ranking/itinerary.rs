@@ -63,7 +63,9 @@ impl Itinerary {
                 village.clone(),
                 if *by_lot { "by lot" } else { "by rank" }.into(),
             ];
-            cells.extend(figures.map(|figure| format!("{figure:.1}")));
+            cells.extend(
+                figures.map(|figure| format!("{:.1}", (figure * 10.0).round() / 10.0 + 0.0)),
+            );
             csv.row(
                 &cells
                     .iter()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
 use crate::tables::{self, Columns, Layout, Row, TableError};
-use crate::values::text::{header_key, is_placeholder, tidy, unwrap_code};
+use crate::values::text::{header_key, is_placeholder, is_total_label, tidy, unwrap_code};
 use crate::values::{Kind, Notation, NotationClues, read_amount};
 
 const MAX_AREAS: usize = 1_000_000;
@@ -54,6 +54,9 @@ impl Table {
             layout,
             &mut Columns::required(names.clone()),
             |row| {
+                if is_total_label(row.cell(0)) || is_total_label(row.cell(1)) {
+                    return Ok(());
+                }
                 row.require_whole()?;
                 if areas.len() >= MAX_AREAS.min(MAX_CELLS / names.len()) {
                     return Err(TableError::TooLarge(format!(
@@ -113,10 +116,18 @@ fn number(
     let (digits, scale) = text
         .strip_suffix('%')
         .map_or((&*text, 1.0), |digits| (digits.trim_end(), 0.01));
-    match read_amount(digits, notation.decimal_comma()) {
-        Ok(amount) if amount.unit.is_none() => Ok(Some(scale * amount.number)),
+    let read = |decimal_comma| {
+        read_amount(digits, decimal_comma)
+            .ok()
+            .filter(|amount| amount.unit.is_none())
+    };
+    match read(notation.decimal_comma()) {
+        Some(amount) => Ok(Some(scale * amount.number)),
+        None if read(true).is_some() => Err(row.error(format_args!(
+            "`{name}` has a decimal comma; if the whole file does, say `decimals=comma`"
+        ))),
         // Programs write very small shares with an exponent.
-        _ => text
+        None => text
             .parse()
             .ok()
             .filter(|number: &f64| number.abs() < 1.0)

@@ -183,6 +183,7 @@ fn open_quote(row: u64) -> TableError {
 
 fn not_utf8(row: u64) -> TableError {
     TableError::Malformed(format!(
-        "row {row} is not UTF-8 text; save the file as \"CSV UTF-8\", or name its charset in the Content-Type"
+        "row {row} is not UTF-8 text; save the file as \"CSV UTF-8\", \
+         or name its charset with --charset or in the Content-Type"
     ))
 }

@@ -25,7 +25,7 @@ pub fn no_header(columns: &Columns) -> TableError {
     TableError::Malformed(match expected.is_empty() {
         true => "the file has no header row".into(),
         false => format!(
-            "the file has no header row; it should name the columns {}",
+            "the file has no header row that names the columns {}",
             expected.join(", ")
         ),
     })

@@ -146,7 +146,8 @@ fn refuse_workbook(input: &mut impl BufRead) -> Result<(), TableError> {
     let start = input.fill_buf()?;
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(TableError::Malformed(format!(
-            "this is a workbook or an archive, not text; send an xlsx file as {XLSX_MEDIA_TYPE}"
+            "this is a workbook or an archive, not text; give a workbook the name .xlsx, or \
+             send it as {XLSX_MEDIA_TYPE}"
         )));
     }
     Ok(())

@@ -11,11 +11,15 @@ use super::words::Word;
 const REACH: usize = 4;
 const LONGEST_CLAUSE: usize = 24;
 /// `t` is what remains of `n't`.
-const NEGATORS_BEFORE: [&str; 19] = [
+const NEGATORS_BEFORE: [&str; 23] = [
     "no",
     "not",
     "never",
     "without",
+    "hardly",
+    "barely",
+    "scarcely",
+    "guère",
     "neither",
     "nor",
     "none",
@@ -120,7 +124,8 @@ impl Context {
 
 /// "Not only" and "Bill No. 45" negate nothing.
 fn negates(word: &Word, next: &Word) -> bool {
-    NEGATORS_BEFORE.contains(&word.folded.as_str())
+    let is_far_from = word.folded == "far" && next.folded == "from";
+    (is_far_from || NEGATORS_BEFORE.contains(&word.folded.as_str()))
         && next.folded != "only"
         && !next.folded.starts_with(char::is_numeric)
 }

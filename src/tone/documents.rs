@@ -86,7 +86,7 @@ pub fn require_prose(text: &str) -> Result<(), TableError> {
         ))
     } else if letters < FEWEST_LETTERS {
         Err(unreadable(
-            "it has no text, so it is probably scanned; send a copy with text, or run it through OCR",
+            "it has next to no text; if it is scanned, send a copy with text, or run it through OCR",
         ))
     } else {
         Ok(())

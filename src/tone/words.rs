@@ -103,12 +103,15 @@ impl Tongue {
         }
     }
 
-    /// An Odia word is left whole: without its ending, "from the first" would match every "first".
+    /// Some words are left whole. Without its ending, "blocked" would match every "block", and Odia's
+    /// "from the first" every "first".
     pub fn listed_stem(self, folded: &str) -> CompactString {
-        match self {
-            _ if folded.starts_with(is_odia) => folded.trim_end_matches(VIRAMA).into(),
-            Self::English => Stemmer::create(Algorithm::English).stem(folded).into(),
-            Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
+        let is_participle =
+            folded.ends_with("ing") || (folded.ends_with("ed") && !folded.ends_with("eed"));
+        if self == Self::English && is_participle {
+            folded.into()
+        } else {
+            self.stem(folded)
         }
     }
 
@@ -118,11 +121,16 @@ impl Tongue {
             .iter()
             .filter_map(|ending| folded.strip_suffix(ending));
         let bare = bare.filter(|stem| stem.chars().count() > 2);
-        [folded]
-            .into_iter()
-            .chain(bare)
-            .map(|form| self.listed_stem(form))
-            .collect()
+        let stems = [folded].into_iter().chain(bare).map(|form| self.stem(form));
+        [folded.into()].into_iter().chain(stems).collect()
+    }
+
+    fn stem(self, folded: &str) -> CompactString {
+        match self {
+            _ if folded.starts_with(is_odia) => folded.trim_end_matches(VIRAMA).into(),
+            Self::English => Stemmer::create(Algorithm::English).stem(folded).into(),
+            Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
+        }
     }
 }
 

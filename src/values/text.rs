@@ -161,6 +161,12 @@ pub fn masked(written: &str) -> Cow<'_, str> {
     }
 }
 
+/// What stands in place of an id, in a spreadsheet's row of sums.
+pub fn is_total_label(written: &str) -> bool {
+    ["total", "totals", "grandtotal", "subtotal"]
+        .contains(&header_key(written.trim_end_matches(':')).as_str())
+}
+
 /// Hides any number long enough to be an account's, but for its last four digits. It may be written in
 /// groups of three digits or more, with spaces, line breaks or hyphens between them.
 pub fn without_long_numbers(text: &str) -> String {

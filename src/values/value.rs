@@ -4,7 +4,8 @@ use chrono::{Datelike, NaiveDate};
 use compact_str::{CompactString, ToCompactString, format_compact};
 use ordered_float::OrderedFloat;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::openapi::{OneOfBuilder, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::field::{Field, Format, Kind};
@@ -25,16 +26,33 @@ pub enum Value {
 }
 
 /// A value as callers see it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Served {
     Boolean(bool),
     Whole(i64),
     Number(f64),
-    #[schema(value_type = String)]
     Text(CompactString),
     Set(Vec<String>),
 }
+
+/// Derived, it would list integers beside numbers, and no value may match two kinds in a `oneOf`.
+impl PartialSchema for Served {
+    fn schema() -> RefOr<Schema> {
+        let kinds = [
+            bool::schema(),
+            f64::schema(),
+            String::schema(),
+            Vec::<String>::schema(),
+        ];
+        kinds
+            .into_iter()
+            .fold(OneOfBuilder::new(), OneOfBuilder::item)
+            .into()
+    }
+}
+
+impl ToSchema for Served {}
 
 impl Value {
     pub fn number(number: f64) -> Self {

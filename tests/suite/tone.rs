@@ -42,6 +42,8 @@ fn phrases_inflections_negation_and_aims_are_understood_in_three_languages() {
             "Records were not maintained and fraud suspected.",
             Label::Negative,
         ),
+        ("The block office assessed crop damage.", Label::Neutral),
+        ("Performance was far from satisfactory.", Label::Negative),
         ("No reply came, and the delays continued.", Label::Negative),
         ("ହିସାବରେ ଅନିୟମିତତାଗୁଡ଼ିକ ଦେଖାଗଲା", Label::Negative),
         ("କୌଣସି ଅନିୟମିତତା ମିଳିଲା ନାହିଁ", Label::Positive),

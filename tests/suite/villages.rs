@@ -45,7 +45,7 @@ fn villages(effect: f64) -> (String, Vec<f64>) {
         )
         .unwrap();
     }
-    (csv, hidden)
+    (csv + "Total,,270000,54000,,,,\n", hidden)
 }
 
 /// The rows, and what was said on standard error.

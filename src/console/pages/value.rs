@@ -102,7 +102,7 @@ fn candidates<P>(visit: &Visit<P>, field: &Field, explanation: &Explanation) -> 
                                 }
                             }
                             td { (claim.written) }
-                            td { (OrBlank(claim.observed_at.map(day))) }
+                            td .unbroken { (OrBlank(claim.observed_at.map(day))) }
                             td .number { (OrBlank(claim.trust.map(percent))) }
                             td .number { (OrBlank(part.map(|part| format!("{:+.1}", part.amount)))) }
                         }

@@ -167,7 +167,7 @@ fn backtest(ui: &Ui, report: &Report) -> Markup {
         (ui.table("backtest", &["model", "#typical-miss", "#share-used"], html! {
             @for trial in &report.models {
                 tr {
-                    td lang="en" { (trial.model) }
+                    td { (ui.t(&format!("model-{}", trial.model.replace(',', "").replace(' ', "-")))) }
                     td .number { (format!("{:.2}", trial.error)) }
                     td .number { (format!("{:.0}%", 100.0 * trial.share)) }
                 }

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::planning::{self, NewRanking, Ranking, Visit};
 use crate::ranking::{Plan, Table};
+use crate::values::{DecimalMark, Notation};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -28,21 +29,33 @@ async fn put_village_plan(
     Ok(Json(plan))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Spelling {
+    /// `comma` for a table that writes 1,5 for one and a half.
+    #[serde(default)]
+    #[param(inline)]
+    decimals: DecimalMark,
+}
+
 /// Replace an outcome's table of villages
 #[utoipa::path(
-    put, path = "/v1/outcomes/{name}/villages", tag = "Villages",
+    put, path = "/v1/outcomes/{name}/villages", tag = "Villages", params(("name" = String, Path), Spelling),
     request_body(content = String, content_type = "text/csv"), responses((status = 204))
 )]
 async fn load_village_table(
     access: Allowed<may::Administer>,
     Path(name): Path<String>,
+    Query(Spelling { decimals }): Query<Spelling>,
     upload: Upload,
 ) -> Result<StatusCode> {
     let plan = planning::plan(access.pool(), &name).await?;
+    let notation = Notation {
+        decimals,
+        ..Notation::default()
+    };
     let table = upload
-        .read_blocking(move |file, layout| {
-            Ok(Table::read(file, layout, &plan, Default::default())?)
-        })
+        .read_blocking(move |file, layout| Ok(Table::read(file, layout, &plan, notation)?))
         .await?;
     planning::put_table(access.pool(), access.catalogue(), &name, &table)
         .await
