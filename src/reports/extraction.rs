@@ -26,7 +26,8 @@ pub fn text_of(input: impl Read) -> Result<String> {
             .map_err(|_| Error::invalid("the file is unreadable: it is not UTF-8 text, docx or PDF. A scan or a photo needs OCR first"))?,
     };
     tone::require_prose(&text)?;
-    Ok(without_long_numbers(&text.replace(['\0', '\r'], "")))
+    let lines = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(without_long_numbers(&lines.replace('\0', "")))
 }
 
 fn read_pdf_apart(file: &[u8]) -> Result<String> {

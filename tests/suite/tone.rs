@@ -164,6 +164,7 @@ fn text_docx_and_pdf_give_one_tone_and_a_scan_is_named() {
     };
     let tones = [
         ("a", ADVERSE.into()),
+        ("a", ADVERSE.replace(". R", ".\rR").into()),
         ("b", docx(ADVERSE)),
         ("c", printed(ADVERSE)),
     ]
