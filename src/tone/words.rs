@@ -11,6 +11,19 @@ use unicode_normalization::char::is_combining_mark;
 use crate::values::is_odia;
 use crate::values::text::{lowercase, tidy};
 
+/// Each with what the plain form has in its place. A stemmer cuts too deep: it makes "orderly" an "order".
+const ENGLISH_ENDINGS: [(&str, &str); 10] = [
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ed", "e"),
+    ("ed", ""),
+    ("ied", "y"),
+    ("ing", "e"),
+    ("ing", ""),
+    ("ly", ""),
+    ("ily", "y"),
+];
 /// Case endings, plurals and classifiers, the longest first.
 const ODIA_ENDINGS: [&str; 20] = [
     "ମାନଙ୍କର",
@@ -103,35 +116,45 @@ impl Tongue {
         }
     }
 
-    /// Some words are left whole. Without its ending, "blocked" would match every "block", and Odia's
-    /// "from the first" every "first".
+    /// A listed word keeps its ending, or "blocked" would match every "block", and Odia's "from the first"
+    /// every "first". French has too many forms for that.
     pub fn listed_stem(self, folded: &str) -> CompactString {
-        let is_participle =
-            folded.ends_with("ing") || (folded.ends_with("ed") && !folded.ends_with("eed"));
-        if self == Self::English && is_participle {
-            folded.into()
-        } else {
-            self.stem(folded)
+        match self {
+            _ if folded.starts_with(is_odia) => folded.trim_end_matches(VIRAMA).into(),
+            Self::English => folded.into(),
+            Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
         }
     }
 
     /// The listed stems that a word of a sentence could be a form of.
     pub fn stems(self, folded: &str) -> SmallVec<[CompactString; 2]> {
-        let bare = ODIA_ENDINGS
+        let odia = ODIA_ENDINGS
             .iter()
-            .filter_map(|ending| folded.strip_suffix(ending));
-        let bare = bare.filter(|stem| stem.chars().count() > 2);
-        let stems = [folded].into_iter().chain(bare).map(|form| self.stem(form));
-        [folded.into()].into_iter().chain(stems).collect()
+            .filter_map(|ending| folded.strip_suffix(ending).map(CompactString::from));
+        let english = plain_forms(folded).filter(|_| self == Self::English);
+        let bare = odia.chain(english).filter(|form| form.chars().count() > 2);
+        [folded.into()]
+            .into_iter()
+            .chain(bare)
+            .map(|form| self.listed_stem(&form))
+            .collect()
     }
+}
 
-    fn stem(self, folded: &str) -> CompactString {
-        match self {
-            _ if folded.starts_with(is_odia) => folded.trim_end_matches(VIRAMA).into(),
-            Self::English => Stemmer::create(Algorithm::English).stem(folded).into(),
-            Self::French => without_accents(&Stemmer::create(Algorithm::French).stem(folded)),
-        }
-    }
+fn plain_forms(english: &str) -> impl Iterator<Item = CompactString> {
+    let regular = ENGLISH_ENDINGS.iter().filter_map(|(ending, plain)| {
+        Some(CompactString::from(english.strip_suffix(ending)?) + plain)
+    });
+    // As in "omitted".
+    let doubled = ["ed", "ing"].into_iter().filter_map(|ending| {
+        let mut letters = english.strip_suffix(ending)?.chars();
+        let last = letters.next_back()?;
+        letters
+            .as_str()
+            .ends_with(last)
+            .then(|| letters.as_str().into())
+    });
+    regular.chain(doubled)
 }
 
 fn without_accents(word: &str) -> CompactString {
