@@ -5164,6 +5164,12 @@ components:
           - $ref: '#/components/schemas/Level'
             description: 'For a place: the level that its values must have.'
           - type: 'null'
+        min:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For a number: the least that it can be. A lower one is set aside.'
         notify:
           type:
           - boolean

@@ -10,7 +10,7 @@ use crate::vault::random_secret;
 pub struct Args {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Where to keep the demo's data; by default it is removed when the demo stops
+    /// Where to keep the demo's data, in a folder called `demo`; by default it is removed when the demo stops
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// How many farmers to simulate

@@ -109,6 +109,10 @@ fn number(
     clues: &mut NotationClues,
 ) -> Result<Option<f64>, TableError> {
     let text = tidy(row.cell(column));
+    // Official tables write a count of none this way.
+    if text.eq_ignore_ascii_case("nil") {
+        return Ok(Some(0.0));
+    }
     if is_placeholder(&text) {
         return Ok(None);
     }

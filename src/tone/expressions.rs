@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::context::Context;
+use super::context::{Context, Previous, Surroundings};
 use super::words::{Tongue, Word, words};
 use crate::tables::{self, Columns, CsvWriter, Layout, TableError, unescape_formula};
 use crate::values::text::tidy;
@@ -126,7 +126,7 @@ impl List {
             .iter()
             .map(|word| tongue.stems(&word.folded))
             .collect();
-        let (mut hits, mut start, mut previous) = (Vec::new(), 0, 0..0);
+        let (mut hits, mut start, mut previous) = (Vec::new(), 0, None);
         while start < words.len() {
             let exact = self.as_written.longest(&written[start..]);
             let inflected = self.by_stem[tongue as usize].longest(&stems[start..]);
@@ -134,17 +134,28 @@ impl List {
                 .into_iter()
                 .flatten()
                 .max_by_key(|found| found.length);
-            let Some(Found { length, position }) = longest else {
+            let around =
+                |length| Surroundings::new(words, start..start + length, previous.as_ref());
+            let denied = || {
+                self.with_not(&words[start])
+                    .filter(|_| around(1).is_verb_of_negated_subject())
+            };
+            let Some(Found { length, position }) = longest.or_else(denied) else {
                 start += 1;
                 continue;
             };
             let Expression { expression, weight } = &self.expressions[position];
-            let context = Context::of(words, start..start + length, previous, *weight);
-            previous = start..start + length;
+            // An expression that was found with "not" has its negation in it.
+            let context = longest.map_or(Context::Plain, |_| around(length).context(*weight));
+            previous = Some(Previous {
+                words: start..start + length,
+                weight: *weight,
+                context,
+            });
             hits.push(Hit {
                 span: words[start].span.start..words[start + length - 1].span.end,
                 expression: expression.clone(),
-                is_inflected: longest != exact,
+                is_inflected: exact != Some(Found { length, position }),
                 context,
                 listed_weight: *weight,
                 weight: context.apply(*weight),
@@ -152,6 +163,14 @@ impl List {
             start += length;
         }
         hits
+    }
+
+    /// The expression that is "not" and then this word.
+    fn with_not(&self, word: &Word) -> Option<Found> {
+        let found = self
+            .as_written
+            .longest(&[["not".into()], [word.folded.clone()]])?;
+        (found.length == 2).then_some(Found { length: 1, ..found })
     }
 }
 

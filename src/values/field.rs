@@ -86,6 +86,9 @@ pub struct Field {
     /// For a number: the relative difference within which two values are the same. 0 by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<f64>,
+    /// For a number: the least that it can be. A lower one is set aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
     /// For a place: the level that its values must have.
@@ -173,6 +176,7 @@ impl Field {
                 !self.values.is_empty(),
                 matches!(self.kind, Kind::Category | Kind::Set),
             ),
+            ("min", self.min.is_some(), self.kind == Kind::Number),
             ("unit", self.unit.is_some(), self.kind == Kind::Number),
             (
                 "tolerance",

@@ -99,6 +99,9 @@ pub struct CellReader {
     /// Converts a number written without a unit.
     factor: f64,
     units: Units,
+    min: f64,
+    /// A date that identifies someone, such as their birth, has already come.
+    is_past: bool,
 }
 
 impl CellReader {
@@ -127,6 +130,8 @@ impl CellReader {
             unit: field.unit.clone(),
             factor,
             units: dialect.units,
+            min: field.min.unwrap_or(f64::NEG_INFINITY),
+            is_past: field.identifies,
         };
         let is_unknown = |text: &&String| !is_placeholder(text) && reader.spelled(text).is_none();
         let is_closed =
@@ -227,10 +232,11 @@ impl CellReader {
             Kind::Boolean => return Err(Unreadable::NotBoolean),
             Kind::Number => return self.read_number(text, context).map(Some),
             Kind::Date => {
-                return Ok(
-                    read_date(text, context.notation.month_first(), context.arrived)?
-                        .map(Value::Date),
-                );
+                let date = read_date(text, context.notation.month_first(), context.arrived)?;
+                if self.is_past && date > Some(context.arrived) {
+                    return Err(Unreadable::FutureDate);
+                }
+                return Ok(date.map(Value::Date));
             }
             Kind::Text => Some(lowercase(text)),
             Kind::Name if text::may_hold_secret(text) || !text.contains(char::is_alphabetic) => {
@@ -271,6 +277,9 @@ impl CellReader {
                     .ok_or(Unreadable::OtherUnit)?
             }
         };
+        if amount.number * factor < self.min {
+            return Err(Unreadable::TooSmall);
+        }
         if factor == 1.0 {
             return Ok(Value::number(amount.number));
         }

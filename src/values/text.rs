@@ -161,10 +161,20 @@ pub fn masked(written: &str) -> Cow<'_, str> {
     }
 }
 
-/// What stands in place of an id, in a spreadsheet's row of sums.
+/// What stands in place of an id, in a spreadsheet's row of sums: `Grand Total`, or `Angul Total`.
 pub fn is_total_label(written: &str) -> bool {
-    ["total", "totals", "grandtotal", "subtotal"]
-        .contains(&header_key(written.trim_end_matches(':')).as_str())
+    const LABELS: [&str; 7] = [
+        "total",
+        "totals",
+        "grandtotal",
+        "grand-total",
+        "subtotal",
+        "sub-total",
+        "ମୋଟ",
+    ];
+    written
+        .split(|letter: char| letter.is_whitespace() || ":.()".contains(letter))
+        .any(|word| LABELS.iter().any(|label| label.eq_ignore_ascii_case(word)))
 }
 
 /// Hides any number long enough to be an account's, but for its last four digits. It may be written in

@@ -11,6 +11,8 @@ pub enum Unreadable {
     OtherDecimalMark,
     #[error("a unit that does not convert to the field's unit")]
     OtherUnit,
+    #[error("a number under the least that the field can be")]
+    TooSmall,
     #[error("not a date")]
     NotDate,
     #[error("a date whose day and month are not in the order that this load uses")]

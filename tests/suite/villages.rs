@@ -45,7 +45,10 @@ fn villages(effect: f64) -> (String, Vec<f64>) {
         )
         .unwrap();
     }
-    (csv + "Total,,270000,54000,,,,\n", hidden)
+    (
+        csv + "D7 Total,D7,34000,,,,,\nTotal,,270000,54000,,,,\n",
+        hidden,
+    )
 }
 
 /// The rows, and what was said on standard error.
@@ -113,6 +116,17 @@ fn rank_recovers_a_known_pattern_in_a_district_that_it_has_not_seen() {
             ["low", "predicted", "high"].map(|column| stop[column].parse::<f64>().unwrap());
         assert!(low < predicted && predicted < high && stop.contains_key("wealth"));
     }
+}
+
+#[test]
+fn an_outcome_of_nil_is_a_count_of_none() {
+    let with = |outcome: &str| {
+        let csv = format!("{}extra,D1,100,{outcome},0.5,0.5,0.5,\n", villages(1.0).0);
+        rank(&csv, &plan(), &[]).0
+    };
+    let predicted = with("Nil");
+    assert_eq!(predicted.len(), 150);
+    assert_eq!(predicted, with("0"));
 }
 
 #[test]

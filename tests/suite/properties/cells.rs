@@ -133,6 +133,26 @@ fn different_people_keep_different_names() {
 }
 
 #[test]
+fn what_cannot_be_is_set_aside() {
+    let (count, birth) = (
+        json!({"kind": "number", "min": 0}),
+        json!({"kind": "date", "identifies": true}),
+    );
+    assert_eq!(read(&count, "-5"), Err(Unreadable::TooSmall));
+    assert_eq!(read(&birth, "01/01/2090"), Err(Unreadable::FutureDate));
+    for (field, written) in [
+        (count, "0"),
+        (json!({"kind": "number"}), "-5"),
+        (json!({"kind": "date"}), "01/01/2090"),
+    ] {
+        assert!(
+            matches!(read(&field, written), Ok(Reading::Value(_))),
+            "{written}"
+        );
+    }
+}
+
+#[test]
 fn what_is_damaged_or_ambiguous_is_named() {
     let fields = small_fields();
     for (field, written, fault) in [
