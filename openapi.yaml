@@ -5404,7 +5404,7 @@ components:
         corrected:
           type: integer
           format: int64
-          description: Corrected or confirmed something after being notified.
+          description: Corrected or confirmed anything after being notified, and it has not been reverted.
         cost:
           type: number
           format: double

@@ -5,7 +5,7 @@ use sqlx::{PgConnection, PgPool};
 use utoipa::ToSchema;
 
 use super::effect::Effect;
-use super::proposals::{Desk, mark_reverted};
+use super::proposals::Desk;
 use super::store::{self, Correction, Status};
 use crate::auth::{Caller, may};
 use crate::db::Lock;
@@ -77,8 +77,14 @@ pub async fn approve(
         ));
     }
     let approved = decide(&mut transaction, &correction, Status::Applied, caller, None).await?;
-    mark_reverted(&mut transaction, correction.reverts.as_slice()).await?;
+    store::mark_reverted(&mut transaction, correction.reverts.as_slice()).await?;
     stale::mark(&mut transaction, &[&correction.farmer]).await?;
+    if let Some(retraction) = correction
+        .reverts
+        .and_then(|target| desk.retraction(&correction.farmer, target))
+    {
+        outreach::note_retraction(&mut transaction, &retraction).await?;
+    }
     if correction.reverts.is_none() && !correction.ruling.by_survey {
         let effect = Effect::of(
             desk.snapshot,
@@ -156,7 +162,7 @@ pub async fn revert(
 ) -> Result<Correction> {
     let mut transaction = pool.begin().await?;
     let (target, mut desk) = take_up(&mut transaction, snapshot, caller, id).await?;
-    if target.status != Status::Applied || target.reverts.is_some() {
+    if !target.stands() {
         return Err(Error::conflict(
             "only a correction that is applied can be reverted; to undo a reversion, correct the value again",
         ));

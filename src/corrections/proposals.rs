@@ -119,6 +119,51 @@ impl<'a> Desk<'a> {
         Ok(())
     }
 
+    /// Proposes to revert the oldest correction that a survey's answers made to a field, and says whether it did.
+    /// Only one can go at a time, since each is judged on the records as they are.
+    pub fn take_back_answer(&mut self, farmer: &str, field: u16, survey: i64) -> bool {
+        let is_answer = |correction: &&Correction| {
+            correction.stands()
+                && correction.survey == Some(survey)
+                && correction.ruling.field == field
+        };
+        let Some(oldest) = self.live_for(farmer).iter().find(is_answer) else {
+            return false;
+        };
+        let (id, ruling) = (oldest.id, oldest.ruling.0.clone());
+        if self.dossier(farmer).is_err() || self.refuse_if_pending(farmer, &ruling).is_err() {
+            return false;
+        }
+        let evidence = format!("phone survey {survey}: the answer was withdrawn");
+        self.enter(farmer, ruling, Some(id), evidence, Some(survey));
+        true
+    }
+
+    /// What reverting one of the farmer's corrections means for their notice. Surveys earn notices no credit.
+    pub(super) fn retraction(&self, farmer: &str, reverts: i64) -> Option<outreach::Retraction> {
+        let standing = || {
+            self.live_for(farmer)
+                .iter()
+                .filter(|correction| correction.stands() && correction.survey.is_none())
+        };
+        let target = standing().find(|correction| correction.id == reverts)?;
+        Some(outreach::Retraction {
+            farmer: farmer.into(),
+            gain: Effect::of(
+                self.snapshot,
+                self.records_of(farmer),
+                &target.ruling,
+                Some(reverts),
+            )
+            .gain,
+            corrected_on: target.ruling.on,
+            last_standing: standing()
+                .filter(|other| other.id != reverts)
+                .map(|other| other.ruling.on)
+                .max(),
+        })
+    }
+
     fn enter(
         &mut self,
         farmer: &str,
@@ -238,7 +283,7 @@ impl<'a> Desk<'a> {
                 .iter()
                 .filter(|entry| entry.status == Status::Applied)
         };
-        mark_reverted(
+        store::mark_reverted(
             transaction,
             &applied()
                 .filter_map(|entry| entry.reverts)
@@ -260,35 +305,11 @@ impl<'a> Desk<'a> {
         for visit in &self.visits {
             outreach::note_visit(transaction, visit).await?;
         }
+        for retraction in
+            applied().filter_map(|entry| self.retraction(&entry.farmer, entry.reverts?))
+        {
+            outreach::note_retraction(transaction, &retraction).await?;
+        }
         Ok(ids)
     }
-}
-
-pub(super) async fn mark_reverted(connection: &mut PgConnection, ids: &[i64]) -> Result<()> {
-    sqlx::query("UPDATE corrections SET status = 'reverted' WHERE id = ANY($1)")
-        .bind(ids)
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-/// Drops what a survey's earlier answers to these questions left waiting for approval.
-pub async fn withdraw_answers(
-    transaction: &mut PgConnection,
-    survey: i64,
-    farmers: &[String],
-    fields: &[i16],
-) -> Result<()> {
-    Lock::Corrections.take(transaction).await?;
-    sqlx::query(
-        "UPDATE corrections SET status = 'rejected', reason = 'the answer was changed'
-         WHERE status = 'pending' AND survey = $1
-           AND (farmer, field) IN (SELECT * FROM unnest($2::text[], $3::smallint[]))",
-    )
-    .bind(survey)
-    .bind(farmers)
-    .bind(fields)
-    .execute(transaction)
-    .await?;
-    Ok(())
 }

@@ -7,7 +7,7 @@ use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use crate::auth::{Area, Caller};
-use crate::db::{Page, Paging};
+use crate::db::{Lock, Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::Locator;
 use crate::records::rulings::Ruling;
@@ -70,11 +70,18 @@ pub struct Correction {
     person: String,
     #[serde(skip)]
     pub(super) ruling: Json<Ruling>,
+    #[serde(skip)]
+    pub(super) survey: Option<i64>,
 }
 
 impl Correction {
     pub fn plot(&self) -> Option<&PlotKey> {
         self.ruling.plot.as_ref()
+    }
+
+    /// Whether it is applied, and is a ruling of its own rather than the reversion of one.
+    pub(super) fn stands(&self) -> bool {
+        self.status == Status::Applied && self.reverts.is_none()
     }
 
     pub fn is_made_by(&self, caller: &Caller) -> bool {
@@ -94,7 +101,7 @@ macro_rules! select_corrections {
         concat!(
             "SELECT * FROM (
                  SELECT corrections.id, farmer, coalesce(name, 'plot_held') AS field, action, status, before, after, reverts,
-                        evidence, made_at, made_by, decided_at, decided_by, reason, person, ruling
+                        evidence, made_at, made_by, decided_at, decided_by, reason, person, ruling, survey
                  FROM corrections LEFT JOIN fields ON fields.id = field) AS correction ",
             $rest
         )
@@ -206,4 +213,33 @@ pub(super) async fn insert(
         .bind(person)
         .fetch_all(connection)
         .await?)
+}
+
+pub(super) async fn mark_reverted(connection: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    sqlx::query("UPDATE corrections SET status = 'reverted' WHERE id = ANY($1)")
+        .bind(ids)
+        .execute(connection)
+        .await?;
+    Ok(())
+}
+
+/// Drops what a survey's earlier answers to these questions left waiting for approval.
+pub async fn withdraw_answers(
+    transaction: &mut PgConnection,
+    survey: i64,
+    farmers: &[String],
+    fields: &[i16],
+) -> Result<()> {
+    Lock::Corrections.take(transaction).await?;
+    sqlx::query(
+        "UPDATE corrections SET status = 'rejected', reason = 'the answer was changed'
+         WHERE status = 'pending' AND survey = $1
+           AND (farmer, field) IN (SELECT * FROM unnest($2::text[], $3::smallint[]))",
+    )
+    .bind(survey)
+    .bind(farmers)
+    .bind(fields)
+    .execute(transaction)
+    .await?;
+    Ok(())
 }

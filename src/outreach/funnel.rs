@@ -27,7 +27,7 @@ pub struct Counts {
     pub notified: i64,
     /// The gateway has reported delivery.
     pub delivered: i64,
-    /// Corrected or confirmed something after being notified.
+    /// Corrected or confirmed anything after being notified, and it has not been reverted.
     pub corrected: i64,
     /// The mean change in those farmers' profile confidence, by their corrections.
     pub confidence_change: f64,

@@ -28,5 +28,5 @@ pub use release::release;
 pub use sender::Sender;
 pub use settings::{Limits, Settings, put_settings, settings};
 pub use templates::segments;
-pub use visits::{Visit, has_opted_out, note_visit, set_opted_out};
+pub use visits::{Retraction, Visit, has_opted_out, note_retraction, note_visit, set_opted_out};
 pub use worklist::{Errand, worklist};

@@ -1,5 +1,6 @@
 //! What farmers do in answer to notices: correct their record, or ask for no more.
 
+use chrono::NaiveDate;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
 use crate::error::Result;
@@ -15,7 +16,12 @@ pub struct Visit {
 
 /// Drops the farmer's unsent notices, and credits the latest one that reached them.
 pub async fn note_visit(connection: &mut PgConnection, visit: &Visit) -> Result<()> {
-    close_notices(connection, &visit.farmer, visit.is_settled).await?;
+    close_notices(
+        connection,
+        &visit.farmer,
+        visit.is_settled.then_some("cleared"),
+    )
+    .await?;
     sqlx::query(
         "UPDATE notices SET gain = coalesce(gain, 0) + $2 WHERE $2 IS NOT NULL AND farmer = $1 AND campaign = (
              SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1 AND told_on IS NOT NULL
@@ -28,19 +34,46 @@ pub async fn note_visit(connection: &mut PgConnection, visit: &Visit) -> Result<
     Ok(())
 }
 
+/// A correction has been reverted.
+pub struct Retraction {
+    pub farmer: String,
+    /// The change in their profile's confidence by the reversion.
+    pub gain: f64,
+    pub corrected_on: NaiveDate,
+    /// The day of the farmer's latest correction that still stands.
+    pub last_standing: Option<NaiveDate>,
+}
+
+/// Takes the correction's credit back from the notice that had it.
+pub async fn note_retraction(connection: &mut PgConnection, retraction: &Retraction) -> Result<()> {
+    sqlx::query(
+        "UPDATE notices SET gain = CASE WHEN $4 >= told_on THEN gain + $2 END WHERE farmer = $1 AND campaign = (
+             SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1 AND told_on <= $3
+             ORDER BY campaign DESC LIMIT 1 FOR UPDATE SKIP LOCKED)",
+    )
+    .bind(&retraction.farmer)
+    .bind(retraction.gain)
+    .bind(retraction.corrected_on)
+    .bind(retraction.last_standing)
+    .execute(connection)
+    .await?;
+    Ok(())
+}
+
 async fn close_notices(
     connection: &mut PgConnection,
     farmer: &str,
-    listed_too: bool,
+    listed_become: Option<&str>,
 ) -> Result<()> {
     // A draft or a release can hold the rows for minutes. Sending and worklists look at the farmer afresh anyway.
     sqlx::query(
-        "UPDATE notices SET status = CASE status WHEN 'listed' THEN 'cleared' ELSE 'skipped' END
+        "UPDATE notices SET status = CASE status WHEN 'listed' THEN $2 ELSE 'skipped' END
          WHERE farmer = $1 AND campaign = ANY (ARRAY (
              SELECT campaign FROM notices WHERE campaign = ANY (all_campaigns()) AND farmer = $1
-                AND (status IN ('drafted', 'queued') OR status = 'listed' AND $2) FOR UPDATE SKIP LOCKED))",
+                AND (status IN ('drafted', 'queued') OR status = 'listed' AND $2 IS NOT NULL) FOR UPDATE SKIP LOCKED))",
     )
-    .bind(farmer).bind(listed_too)
+    .bind(farmer)
+    .bind(listed_become)
     .execute(connection)
     .await?;
     Ok(())
@@ -64,7 +97,7 @@ pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &st
             .bind(by)
             .execute(&mut *transaction)
             .await?;
-        close_notices(&mut transaction, farmer, true).await?;
+        close_notices(&mut transaction, farmer, Some("skipped")).await?;
     } else {
         let statement = "DELETE FROM opt_outs
                          WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";

@@ -54,7 +54,7 @@ struct Reply {
 pub struct ReturnedSheet {
     pub survey: i64,
     pub caller: Caller,
-    /// Set when the sheet is of one call.
+    /// Set when the sheet is of one call, which is then taken whole or not at all.
     pub farmer: Option<String>,
     pub snapshot: Arc<Snapshot>,
     pub vault: Arc<Vault>,
@@ -97,8 +97,12 @@ impl ReturnedSheet {
             sheet.read(file, &layout, &asked)?;
             Ok::<_, Error>((sheet.replies, sheet.sealed, sheet.problems))
         });
-        let (replies, sealed, mut problems) = reading.await??;
-        store(pool, &self, &replies, &sealed).await?;
+        let (mut replies, sealed, mut problems) = reading.await??;
+        if self.farmer.is_some() && !problems.listed.is_empty() {
+            replies.clear();
+        } else {
+            store(pool, &self, &replies, &sealed).await?;
+        }
         problems.listed.truncate(PROBLEMS_IN_ANSWER);
         Ok(AnswersReport {
             accepted: replies.len() as u64,

@@ -64,6 +64,34 @@ pub async fn rule(
             }
         });
         desk.save(transaction).await?;
+        take_back(transaction, snapshot, caller, survey, answers).await?;
+    }
+    Ok(())
+}
+
+/// "Not reached" in place of an answer reverts what that answer, and any before it, had corrected.
+async fn take_back(
+    transaction: &mut PgConnection,
+    snapshot: &Snapshot,
+    caller: &Caller,
+    survey: i64,
+    answers: &[Answered],
+) -> Result<()> {
+    let mut withdrawn: Vec<&Answered> = answers
+        .iter()
+        .filter(|answer| answer.outcome == "not_reached")
+        .collect();
+    while !withdrawn.is_empty() {
+        let farmers: Vec<String> = withdrawn
+            .iter()
+            .map(|answer| answer.farmer.clone())
+            .collect();
+        let mut desk = Desk::open(transaction, snapshot, caller, &farmers).await?;
+        withdrawn.retain(|answer| {
+            let field = snapshot.catalogue.field_index(&answer.field);
+            field.is_some_and(|field| desk.take_back_answer(&answer.farmer, field as u16, survey))
+        });
+        desk.save(transaction).await?;
     }
     Ok(())
 }

@@ -38,7 +38,16 @@ const NEAR_NEGATORS: &[&str] = &[
 /// Odia negates at the end of the clause.
 const NEGATING_ENDINGS: [&str; 7] = ["ନାହିଁ", "ନାହାନ୍ତି", "ନଥିଲା", "ନଥିଲେ", "ନଥିବା", "ନୁହେଁ", "ନୁହଁ"];
 const PASSIVES: &[&str] = &["is", "are", "was", "were", "been"];
-const REMEDIES: &[&str] = &["recovered", "rectified", "resolved", "refunded", "settled"];
+const REMEDIES: &[&str] = &[
+    "recovered",
+    "rectified",
+    "resolved",
+    "refunded",
+    "settled",
+    "cleared",
+    "filled",
+    "regularised",
+];
 const DUTIES: &[&str] = &["should", "must", "shall", "devrait", "doit"];
 /// What is only hoped for, asked about or guarded against has not happened.
 const AIMS_BEFORE: &[&str] = &[
@@ -92,7 +101,7 @@ pub struct Surroundings<'a> {
     hit: Range<usize>,
     previous: Option<&'a Previous>,
     before: Vec<&'a str>,
-    after: Vec<&'a str>,
+    rest: Vec<&'a str>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -111,8 +120,8 @@ impl<'a> Surroundings<'a> {
                 .iter()
                 .map(|word| word.folded.as_str())
                 .collect(),
-            after: following
-                .take(REACH)
+            rest: following
+                .take(2 * REACH)
                 .map(|word| word.folded.as_str())
                 .collect(),
             words,
@@ -184,8 +193,8 @@ impl<'a> Surroundings<'a> {
             |pair: &[&str]| pair[0] == "not" && ["found", "noticed", "observed"].contains(&pair[1]);
         let ends_in_negation =
             |word: &&str| NEGATING_ENDINGS.iter().any(|ending| word.ends_with(ending));
-        self.after.windows(2).any(is_not_found)
-            || self.after.iter().any(ends_in_negation)
+        self.after().windows(2).any(is_not_found)
+            || self.after().iter().any(ends_in_negation)
             || self.is_answered_nil()
     }
 
@@ -200,11 +209,15 @@ impl<'a> Surroundings<'a> {
         matches!(answer, Some("nil" | "none")) && next != Some("of")
     }
 
+    /// Either "has cleared its arrears", or "the arrears of last year have been cleared".
     fn is_remedied(&self) -> bool {
-        let is_said = |words: &[&str]| self.after.iter().any(|word| words.contains(word));
-        (is_said(REMEDIES) || self.after.ends_with(&["made", "good"]))
-            && is_said(PASSIVES)
-            && !is_said(&["not", "never", "be", "being"])
+        let is_active =
+            |pair: &[&str]| ["has", "have"].contains(&pair[0]) && REMEDIES.contains(&pair[1]);
+        let is_said = |words: &[&str]| self.rest.iter().any(|word| words.contains(word));
+        let is_passive =
+            is_said(PASSIVES) && (is_said(REMEDIES) || self.rest.ends_with(&["made", "good"]));
+        (is_passive || self.nearest(REACH).windows(2).any(is_active))
+            && !is_said(&["not", "never", "be", "being", "only", "partly"])
             && !self.is_negated_before(true)
     }
 
@@ -217,7 +230,7 @@ impl<'a> Surroundings<'a> {
         let has_duty = |words: &[&str]| words.iter().any(|word| DUTIES.contains(word));
         // One who "must explain the loss" has made it.
         let is_fact = !is_praise && before.last() == Some(&"the");
-        let is_rule = self.nearest(2).contains(&"any") && has_duty(&self.after);
+        let is_rule = self.nearest(2).contains(&"any") && has_duty(self.after());
         let is_aim_pair = |pair: &[&str]| match pair[0] {
             "to" => AIMS_AFTER_TO.contains(&pair[1]),
             "may" => is_praise && !pair[1].starts_with(char::is_numeric),
@@ -227,7 +240,11 @@ impl<'a> Surroundings<'a> {
             || is_rule
             || before.iter().any(|word| AIMS_BEFORE.contains(word))
             || before.windows(2).any(is_aim_pair)
-            || self.after.iter().any(|word| AIMS_AFTER.contains(word))
+            || self.after().iter().any(|word| AIMS_AFTER.contains(word))
+    }
+
+    fn after(&self) -> &[&'a str] {
+        &self.rest[..self.rest.len().min(REACH)]
     }
 
     fn nearest(&self, count: usize) -> &[&'a str] {

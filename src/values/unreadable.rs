@@ -7,7 +7,7 @@ pub enum Unreadable {
     Exponent,
     #[error("not a number")]
     NotNumber,
-    #[error("a number whose decimal mark is not the one that this load uses")]
+    #[error("a number whose decimal mark is not the one in use, which by default is a point")]
     OtherDecimalMark,
     #[error("a unit that does not convert to the field's unit")]
     OtherUnit,
@@ -15,7 +15,9 @@ pub enum Unreadable {
     TooSmall,
     #[error("not a date")]
     NotDate,
-    #[error("a date whose day and month are not in the order that this load uses")]
+    #[error(
+        "a date whose day and month are not in the order in use, which by default is day first"
+    )]
     OtherDateOrder,
     #[error("a date that can be read in two ways")]
     AmbiguousDate,

@@ -170,6 +170,17 @@ fn without_a_gateway_nothing_is_sent_and_worklists_clear_as_farmers_are_correcte
         .map(|count| each(&funnel, count).join(" "));
     assert_eq!(counts, ["2 2", "1 1", "0 0", "1 0"]);
     assert!((number(&items(&funnel)[0]["confidence_change"]) - 0.33).abs() < 0.001);
+
+    service
+        .post(
+            "/v1/corrections/1/reversion",
+            json!({"evidence": "wrong farmer"}),
+        )
+        .ok();
+    worker.post("/v1/corrections/2/approval", json!({})).ok();
+    assert_eq!(each(&service.get("/v1/funnel").ok(), "corrected"), ["0"]);
+    service.put("/v1/farmers/N2/opt-out", json!({})).ok();
+    assert!(notices(&service, &campaign).contains(&"N2 extension_worker skipped".to_owned()));
 }
 
 #[test]

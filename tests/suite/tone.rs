@@ -79,6 +79,11 @@ fn phrases_inflections_negation_and_aims_are_understood_in_three_languages() {
             "The excess payment has not been recovered.",
             Label::Negative,
         ),
+        (
+            "The deficiencies pointed out earlier have been rectified.",
+            Label::Positive,
+        ),
+        ("The panchayat has cleared all its arrears.", Label::Neutral),
         ("The loss is yet to be recovered.", Label::Negative),
         ("Performance was far from satisfactory.", Label::Negative),
         ("No reply came, and the delays continued.", Label::Negative),

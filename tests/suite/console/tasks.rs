@@ -157,6 +157,13 @@ fn an_extension_worker_sees_their_worklist_approves_and_calls_from_the_keyboard(
         .press("Phone surveys")
         .press("Call the next farmer")
         .sees("Gita Das");
+    browser.keys(&format!("nRita Das{ENTER}nsome{ENTER}"));
+    browser
+        .await_new_page(|| browser.keys(ENTER))
+        .sees("not a number");
+    assert_eq!(service.value("F2", "name"), "Gita Das");
+
+    browser.open("/console/surveys/1/calls");
     browser.keys(&format!("yn3.5{ENTER}"));
     browser
         .await_new_page(|| browser.keys(ENTER))

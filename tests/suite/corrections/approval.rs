@@ -159,6 +159,36 @@ fn survey_answers_become_corrections_under_the_same_approval() {
 }
 
 #[test]
+fn not_reached_takes_back_an_answer_but_not_without_a_second_person() {
+    let service = disputed();
+    let officer = service.with_key(json!({"role": "officer"}));
+    let survey = service.post("/v1/surveys", json!({"farmers": 1})).ok()["id"].take();
+    let answer = |rows: &str| {
+        let sheet = format!("farmer,field,correct,true_value\n{rows}");
+        service
+            .post_csv(&format!("/v1/surveys/{survey}/answers"), sheet)
+            .ok();
+    };
+    let approve = || {
+        act(
+            &officer,
+            &items(&service.get("/v1/corrections").ok())[0],
+            "approval",
+        )
+        .ok()
+    };
+    for (name, mobile) in [("Rajesh Sahu", "7000000002"), ("Rakesh Sahu", "7000000003")] {
+        answer(&format!("F1,name,no,{name}\nF1,mobile,no,{mobile}\n"));
+        approve();
+    }
+    answer("F1,name,not reached,\nF1,mobile,not reached,\n");
+    assert_eq!(service.value("F1", "name"), "Ramesh Sahu");
+    assert_eq!(service.value("F1", "mobile"), "7000000003");
+    approve();
+    assert_eq!(service.value("F1", "mobile"), "6000000001");
+}
+
+#[test]
 fn a_merge_does_not_let_one_person_confirm_an_account_onto_another_farmer() {
     let service = disputed();
     service.load(
