@@ -219,10 +219,9 @@ impl Catalogue {
             notation: Notation::default(),
             within: &[],
         };
-        let reading = reader
-            .refuse_stray_aadhaar(written)
-            .and_then(|()| reader.read(written, &context));
-        reading.map_err(|fault| fault.to_string())
+        reader
+            .read_typed(written, &context)
+            .map_err(|fault| fault.to_string())
     }
 
     pub fn source(&self, name: &str) -> Result<&RegisteredSource> {

@@ -297,10 +297,7 @@ impl<'a> SheetReader<'a> {
         if reader.kind() == Kind::Date {
             self.date_clues.observe(Kind::Date, written);
         }
-        match reader
-            .refuse_stray_aadhaar(written)
-            .and_then(|()| reader.read(written, &self.context))
-        {
+        match reader.read_typed(written, &self.context) {
             Ok(Reading::Blank) => None,
             Ok(Reading::Value(value)) => Some(value),
             Ok(Reading::Secret(number)) => {

@@ -184,6 +184,17 @@ impl CellReader {
         Ok(secret.map_or(Reading::Blank, Reading::Secret))
     }
 
+    /// For what a person types, and can put right at once. In an export, even a birth in the future helps to link.
+    pub fn read_typed(&self, written: &str, context: &Context) -> Result<Reading, Unreadable> {
+        self.refuse_stray_aadhaar(written)?;
+        match self.read(written, context)? {
+            Reading::Value(Value::Date(date)) if self.is_past && date > context.arrived => {
+                Err(Unreadable::FutureDate)
+            }
+            reading => Ok(reading),
+        }
+    }
+
     /// For values that never leave memory, so that a secret's hash needs no key.
     pub fn read_in_memory(
         &self,
@@ -232,11 +243,10 @@ impl CellReader {
             Kind::Boolean => return Err(Unreadable::NotBoolean),
             Kind::Number => return self.read_number(text, context).map(Some),
             Kind::Date => {
-                let date = read_date(text, context.notation.month_first(), context.arrived)?;
-                if self.is_past && date > Some(context.arrived) {
-                    return Err(Unreadable::FutureDate);
-                }
-                return Ok(date.map(Value::Date));
+                return Ok(
+                    read_date(text, context.notation.month_first(), context.arrived)?
+                        .map(Value::Date),
+                );
             }
             Kind::Text => Some(lowercase(text)),
             Kind::Name if text::may_hold_secret(text) || !text.contains(char::is_alphabetic) => {

@@ -22,7 +22,7 @@ fn read(field: &serde_json::Value, written: &str) -> Result<Reading, Unreadable>
     };
     CellReader::new(&field, Dialect::default())
         .unwrap()
-        .read(written, &context)
+        .read_typed(written, &context)
 }
 
 #[track_caller]
