@@ -10,7 +10,7 @@ use crate::catalogue::{Catalogue, check_name};
 use crate::error::{Error, Result};
 use crate::farmers::{GoldenRecord, GoldenValue};
 use crate::tables::Written;
-use crate::values::{Kind, Reading, Served, Value};
+use crate::values::{Field, Kind, Reading, Served, Value};
 
 const MAX_RULES: usize = 50;
 const MAX_VALUES: usize = 500;
@@ -145,11 +145,17 @@ impl Test {
                 "the rule on `{name}` needs either `in` or, for a number or date, `min` or `max`; secret numbers have no rules"
             )));
         }
+        // A bound may lie beyond any value that a farmer could have.
+        let unbounded = Field {
+            min: None,
+            identifies: false,
+            ..field.clone()
+        };
         let read = |written: &Written| match field.kind {
             Kind::Place => catalogue
                 .known_place(&written.0)
                 .map(|path| Value::Text(path.into())),
-            _ => match catalogue.read_typed(field, &written.0) {
+            _ => match catalogue.read_typed(&unbounded, &written.0) {
                 Ok(Reading::Value(value)) => Ok(value),
                 Ok(_) => Err(Error::invalid(format!(
                     "a value in the rule on `{name}` is blank"

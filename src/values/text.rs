@@ -163,18 +163,12 @@ pub fn masked(written: &str) -> Cow<'_, str> {
 
 /// What stands in place of an id, in a spreadsheet's row of sums: `Grand Total`, or `Angul Total`.
 pub fn is_total_label(written: &str) -> bool {
-    const LABELS: [&str; 7] = [
-        "total",
-        "totals",
-        "grandtotal",
-        "grand-total",
-        "subtotal",
-        "sub-total",
-        "ମୋଟ",
-    ];
-    written
-        .split(|letter: char| letter.is_whitespace() || ":.()".contains(letter))
-        .any(|word| LABELS.iter().any(|label| label.eq_ignore_ascii_case(word)))
+    let is_label = |text: &str| {
+        ["total", "totals", "grandtotal", "subtotal", "ମୋଟ"].contains(&header_key(text).as_str())
+    };
+    let is_gap = |letter: char| letter.is_whitespace() || ":.()".contains(letter);
+    is_label(written.trim_end_matches(':'))
+        || (written.contains(is_gap) && written.split(is_gap).any(is_label))
 }
 
 /// Hides any number long enough to be an account's, but for its last four digits. It may be written in

@@ -46,7 +46,7 @@ fn villages(effect: f64) -> (String, Vec<f64>) {
         .unwrap();
     }
     (
-        csv + "D7 Total,D7,34000,,,,,\nTotal,,270000,54000,,,,\n",
+        csv + "D7 Total,D7,34000,,,,,\nTotal,,270000,54000,,,,\nGRAND_TOTAL,,270000,,,,,\n",
         hidden,
     )
 }

@@ -65,6 +65,12 @@ fn officers_find_farmers_and_the_portal_learns_what_to_verify() {
     officer
         .put("/v1/criteria/smallholders", criteria.clone())
         .ok();
+    officer
+        .post(
+            "/v1/searches",
+            json!({"rules": [{"field": "born", "max": "2099-01-01"}]}),
+        )
+        .ok();
     let found =
         |caller: &Caller, search: Value| each(&caller.post("/v1/searches", search).ok(), "farmer");
     assert_eq!(
