@@ -80,7 +80,7 @@ impl Correction {
     }
 
     /// Whether it is applied, and is a ruling of its own rather than the reversion of one.
-    pub(super) fn stands(&self) -> bool {
+    pub fn stands(&self) -> bool {
         self.status == Status::Applied && self.reverts.is_none()
     }
 

@@ -63,37 +63,31 @@ pub async fn rule(
                     .for_each(|proposal| _ = desk.propose(farmer, proposal));
             }
         });
-        desk.save(transaction).await?;
-        take_back(transaction, snapshot, caller, survey, answers).await?;
+        let mut withdrawn: Vec<&Answered> = answers
+            .iter()
+            .filter(|answer| answer.outcome == "not_reached")
+            .collect();
+        loop {
+            withdrawn.retain(|answer| take_back(&mut desk, snapshot, survey, answer));
+            desk.save(transaction).await?;
+            if withdrawn.is_empty() {
+                break;
+            }
+            // These may have had more answers than one, and only one is taken back at a time.
+            let farmers: Vec<String> = withdrawn
+                .iter()
+                .map(|answer| answer.farmer.clone())
+                .collect();
+            desk = Desk::open(transaction, snapshot, caller, &farmers).await?;
+        }
     }
     Ok(())
 }
 
-/// "Not reached" in place of an answer reverts what that answer, and any before it, had corrected.
-async fn take_back(
-    transaction: &mut PgConnection,
-    snapshot: &Snapshot,
-    caller: &Caller,
-    survey: i64,
-    answers: &[Answered],
-) -> Result<()> {
-    let mut withdrawn: Vec<&Answered> = answers
-        .iter()
-        .filter(|answer| answer.outcome == "not_reached")
-        .collect();
-    while !withdrawn.is_empty() {
-        let farmers: Vec<String> = withdrawn
-            .iter()
-            .map(|answer| answer.farmer.clone())
-            .collect();
-        let mut desk = Desk::open(transaction, snapshot, caller, &farmers).await?;
-        withdrawn.retain(|answer| {
-            let field = snapshot.catalogue.field_index(&answer.field);
-            field.is_some_and(|field| desk.take_back_answer(&answer.farmer, field as u16, survey))
-        });
-        desk.save(transaction).await?;
-    }
-    Ok(())
+/// "Not reached" in place of an answer reverts what that answer had corrected. Says whether there was any.
+fn take_back(desk: &mut Desk, snapshot: &Snapshot, survey: i64, answer: &Answered) -> bool {
+    let field = snapshot.catalogue.field_index(&answer.field);
+    field.is_some_and(|field| desk.take_back_answer(&answer.farmer, field as u16, survey))
 }
 
 fn proposals(mut dossier: Dossier, survey: i64, answers: &[Answered]) -> Vec<Proposal> {

@@ -88,7 +88,6 @@ impl Context {
 }
 
 /// The expression before this one in the sentence.
-#[derive(Clone)]
 pub struct Previous {
     pub words: Range<usize>,
     pub weight: f64,

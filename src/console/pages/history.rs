@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::corrections::outcome;
 use super::prelude::*;
 use super::profile::Subject;
-use crate::corrections::{self, Action, Correction, Status};
+use crate::corrections::{self, Action, Correction};
 use crate::sharing;
 
 pub fn routes() -> Routes {
@@ -55,7 +55,7 @@ async fn history(
                     (ui.status(&correction.status))
                     @if let Some(by) = &correction.decided_by { br; small { (by) } }
                     @if let Some(reason) = &correction.reason { br; small { (reason) } }
-                    @if correction.status == Status::Applied && correction.reverts.is_none() && ui.may::<may::Revert>() {
+                    @if correction.stands() && ui.may::<may::Revert>() {
                         (ui.folded("revert", &format!("/console/corrections/{}/reversion", correction.id), |form| html! {
                             (form.required("evidence", "reason", ""))
                             button .danger { (ui.t("revert")) }

@@ -12,7 +12,13 @@ use crate::support::{aadhaar, small_fields};
 
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2026, 6, 15).unwrap();
 
+type Way = fn(&CellReader, &str, &Context) -> Result<Reading, Unreadable>;
+
 fn read(field: &serde_json::Value, written: &str) -> Result<Reading, Unreadable> {
+    read_by(CellReader::read, field, written)
+}
+
+fn read_by(way: Way, field: &serde_json::Value, written: &str) -> Result<Reading, Unreadable> {
     let field: Field = serde_json::from_value(field.clone()).unwrap();
     let context = Context {
         places: &Places::default(),
@@ -20,9 +26,11 @@ fn read(field: &serde_json::Value, written: &str) -> Result<Reading, Unreadable>
         notation: Notation::default(),
         within: &[],
     };
-    CellReader::new(&field, Dialect::default())
-        .unwrap()
-        .read_typed(written, &context)
+    way(
+        &CellReader::new(&field, Dialect::default()).unwrap(),
+        written,
+        &context,
+    )
 }
 
 #[track_caller]
@@ -138,6 +146,9 @@ fn what_cannot_be_is_set_aside() {
         json!({"kind": "number", "min": 0}),
         json!({"kind": "date", "identifies": true}),
     );
+    assert!(matches!(read(&birth, "01/01/2090"), Ok(Reading::Value(_))));
+    let read =
+        |field: &serde_json::Value, written: &str| read_by(CellReader::read_typed, field, written);
     assert_eq!(read(&count, "-5"), Err(Unreadable::TooSmall));
     assert_eq!(read(&birth, "01/01/2090"), Err(Unreadable::FutureDate));
     for (field, written) in [
