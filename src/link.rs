@@ -8,7 +8,7 @@ use crate::fuse::{Fields, SetAside};
 use crate::linkage::{self, Group, People, Scorer};
 use crate::tables::{self, Columns, CsvWriter, Layout, TableError};
 use crate::values::text::tidy;
-use crate::values::{CellReader, Context, Dialect, Field, Notation, NotationClues, Places, today};
+use crate::values::{CellReader, Context, Dialect, Field, Notation, NotationClues, Places};
 
 /// Past this, load the records into the service, which links them village by village.
 const MAX_RECORDS: usize = 5_000_000;
@@ -55,10 +55,8 @@ impl RecordsFile {
 
         let (places, mut set_aside, mut columns) = (Places::default(), SetAside::new(), Vec::new());
         let context = Context {
-            places: &places,
-            arrived: today(),
             notation,
-            within: &[],
+            ..Context::today(&places)
         };
         for (column, (name, field)) in (1..).zip(&fields) {
             let refuse = |reason| TableError::Malformed(format!("field `{name}`: {reason}"));

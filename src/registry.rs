@@ -1,10 +1,11 @@
 //! What a running service shares among its requests and its background worker.
 
+use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
 use sqlx::{PgConnection, PgPool};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
 use crate::db::Lock;
@@ -20,6 +21,8 @@ pub struct Registry {
     cached: RwLock<Arc<Snapshot>>,
     /// Lets one request reload the snapshot for all that wait.
     reloading: Mutex<()>,
+    /// A queue for each source.
+    loading: Mutex<HashMap<i16, Arc<Mutex<()>>>>,
     work: Notify,
     stopping: CancellationToken,
 }
@@ -30,6 +33,7 @@ impl Registry {
             vault: Arc::new(Vault::open(&pool, secret).await?),
             cached: RwLock::new(Arc::new(Snapshot::load(&pool, None).await?)),
             reloading: Mutex::new(()),
+            loading: Mutex::default(),
             work: Notify::new(),
             stopping: CancellationToken::new(),
             pool,
@@ -61,6 +65,12 @@ impl Registry {
             .write()
             .unwrap_or_else(|poisoned| poisoned.into_inner()) = fresh.clone();
         Ok(fresh)
+    }
+
+    /// A source's loads wait here, in order, where waiting costs nothing.
+    pub async fn turn_to_load(&self, source: i16) -> OwnedMutexGuard<()> {
+        let queue = self.loading.lock().await.entry(source).or_default().clone();
+        queue.lock_owned().await
     }
 
     /// Spares the worker the wait for its next look.

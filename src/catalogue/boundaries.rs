@@ -161,7 +161,7 @@ fn place_of<'a>(
         .map_or_else(|| value.to_string(), |text| tidy(text).into());
     let found = [&written, written.trim_start_matches('0')]
         .into_iter()
-        .find_map(|text| places.resolve(text, Some(level), &[]).ok());
+        .find_map(|text| places.resolve(text, Some(level), &[], None).ok());
     found.map(|place| place.code.as_str())
 }
 

@@ -25,6 +25,7 @@ impl Catalogue {
             let context = Context {
                 places: &self.places,
                 arrived: record.arrived,
+                load: record.load,
                 notation: header.notation,
                 within: &[],
             };

@@ -27,8 +27,8 @@ pub use sources::put_source;
 
 use crate::error::{Error, Result};
 use crate::values::{
-    CellReader, Context, Dialect, Field, Kind, Label, Language, Notation, Per, Place, Places,
-    Reading, today,
+    CellReader, Context, Dialect, Field, FormerPlace, Kind, Label, Language, Per, Place, Places,
+    Reading,
 };
 use slots::Slot;
 
@@ -86,12 +86,7 @@ impl Catalogue {
                 .await?;
         let places = match earlier.filter(|earlier| earlier.places_revision == places_revision) {
             Some(earlier) => earlier.places.clone(),
-            None => {
-                let rows: Vec<Json<Place>> = sqlx::query_scalar("SELECT definition FROM places")
-                    .fetch_all(&mut *connection)
-                    .await?;
-                Arc::new(Places::new(rows.into_iter().map(|place| place.0).collect()))
-            }
+            None => Arc::new(load_places(connection).await?),
         };
 
         let defined: Vec<(String, Json<Field>)> =
@@ -213,12 +208,7 @@ impl Catalogue {
                 ..Dialect::default()
             },
         )?;
-        let context = Context {
-            places: &self.places,
-            arrived: today(),
-            notation: Notation::default(),
-            within: &[],
-        };
+        let context = Context::today(&self.places);
         reader
             .read_typed(written, &context)
             .map_err(|fault| fault.to_string())
@@ -230,6 +220,22 @@ impl Catalogue {
             .find(|source| source.name == name)
             .ok_or(Error::NotFound("source"))
     }
+}
+
+async fn load_places(connection: &mut PgConnection) -> Result<Places> {
+    let current: Vec<(Json<Place>, i32)> =
+        sqlx::query_as("SELECT definition, after_load FROM places")
+            .fetch_all(&mut *connection)
+            .await?;
+    let former: Vec<(Json<Place>, i32)> =
+        sqlx::query_as("SELECT definition, until_load FROM former_places ORDER BY id")
+            .fetch_all(connection)
+            .await?;
+    let current = current.into_iter().map(|(Json(place), load)| (place, load));
+    let former = former
+        .into_iter()
+        .map(|(Json(place), until_load)| FormerPlace { place, until_load });
+    Ok(Places::new(current.collect(), &Vec::from_iter(former)))
 }
 
 #[derive(sqlx::FromRow)]

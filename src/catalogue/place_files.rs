@@ -236,8 +236,13 @@ pub async fn put_places(
     }
     if !written.is_empty() {
         sqlx::query(
-            "WITH revised AS (UPDATE state SET places_revision = places_revision + 1)
-             INSERT INTO places SELECT place ->> 'code', place FROM jsonb_array_elements($1) AS place
+            "WITH revised AS (UPDATE state SET places_revision = places_revision + 1),
+             new AS (
+                 SELECT place ->> 'code' AS code, place, coalesce(pg_sequence_last_value('loads_id_seq'), 0) AS last_load
+                 FROM jsonb_array_elements($1) AS place),
+             kept AS (
+                 INSERT INTO former_places (definition, until_load) SELECT definition, last_load FROM places JOIN new USING (code))
+             INSERT INTO places TABLE new
              ON CONFLICT (code) DO UPDATE SET definition = excluded.definition",
         )
         .bind(Json(&written))

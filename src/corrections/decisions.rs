@@ -1,14 +1,13 @@
 //! What can become of a correction: approval, rejection and reversion.
 
 use serde::Deserialize;
-use sqlx::{PgConnection, PgPool};
+use sqlx::{PgConnection, PgPool, PgTransaction};
 use utoipa::ToSchema;
 
 use super::effect::Effect;
-use super::proposals::Desk;
+use super::proposals::{self, Desk};
 use super::store::{self, Correction, Status};
 use crate::auth::{Caller, may};
-use crate::db::Lock;
 use crate::error::{Error, Result};
 use crate::outreach;
 use crate::records::stale;
@@ -29,6 +28,11 @@ pub struct Reversion {
     pub evidence: Prose,
 }
 
+async fn begin_on(pool: &PgPool, id: i64) -> Result<PgTransaction<'static>> {
+    let farmer = store::correction(pool, id).await?.farmer;
+    proposals::begin(pool, &[farmer]).await
+}
+
 /// A correction of a farmer whom the caller can see, as it is once nobody else can change it.
 async fn take_up<'a>(
     transaction: &mut PgConnection,
@@ -36,7 +40,6 @@ async fn take_up<'a>(
     caller: &'a Caller,
     id: i64,
 ) -> Result<(Correction, Desk<'a>)> {
-    Lock::Corrections.take_or_give_up(transaction).await?;
     let correction = store::correction(&mut *transaction, id).await?;
     let desk = Desk::open(
         transaction,
@@ -56,7 +59,7 @@ pub async fn approve(
     caller: &Caller,
     id: i64,
 ) -> Result<Correction> {
-    let mut transaction = pool.begin().await?;
+    let mut transaction = begin_on(pool, id).await?;
     let (correction, desk) = take_up(&mut transaction, snapshot, caller, id).await?;
     if correction.is_made_by(caller) {
         return Err(Error::Forbidden(
@@ -111,7 +114,7 @@ pub async fn reject(
     id: i64,
     rejection: &Rejection,
 ) -> Result<Correction> {
-    let mut transaction = pool.begin().await?;
+    let mut transaction = begin_on(pool, id).await?;
     let (correction, _) = take_up(&mut transaction, snapshot, caller, id).await?;
     if !correction.is_made_by(caller) && !caller.may::<may::Approve>() {
         return Err(Error::conflict(
@@ -160,7 +163,7 @@ pub async fn revert(
     id: i64,
     reversion: Reversion,
 ) -> Result<Correction> {
-    let mut transaction = pool.begin().await?;
+    let mut transaction = begin_on(pool, id).await?;
     let (target, mut desk) = take_up(&mut transaction, snapshot, caller, id).await?;
     if !target.stands() {
         return Err(Error::conflict(

@@ -7,7 +7,7 @@ mod requests;
 mod store;
 
 pub use decisions::{Rejection, Reversion, approve, reject, revert};
-pub use proposals::{Desk, Proposal};
+pub use proposals::{Desk, Proposal, begin};
 pub use requests::{NewCorrection, NewPlot, Request, add_plot, correct, remove_plot};
 pub use store::{
     Action, Correction, Status, correction, count_pending, history, list_pending, withdraw_answers,

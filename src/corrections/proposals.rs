@@ -1,7 +1,7 @@
 //! Records what people say about values. Every way of making a correction comes through here.
 
 use chrono::{TimeDelta, Utc};
-use sqlx::PgConnection;
+use sqlx::{PgConnection, PgPool, PgTransaction};
 
 use super::effect::{Effect, claims_against};
 use super::store::{self, Action, Correction, Entry, Status};
@@ -44,7 +44,13 @@ pub struct Desk<'a> {
     visits: Vec<outreach::Visit>,
 }
 
+/// Begins a transaction in which nobody else can correct anything, and no record can move.
+pub async fn begin(pool: &PgPool, farmers: &[String]) -> Result<PgTransaction<'static>> {
+    identity::begin_about(pool, farmers, Some(Lock::Corrections)).await
+}
+
 impl<'a> Desk<'a> {
+    /// The transaction must come from `begin`.
     pub async fn open(
         transaction: &mut PgConnection,
         snapshot: &'a Snapshot,
@@ -52,7 +58,6 @@ impl<'a> Desk<'a> {
         farmers: &[String],
     ) -> Result<Self> {
         caller.person()?;
-        Lock::Corrections.take_or_give_up(transaction).await?;
         Ok(Self {
             snapshot,
             caller,

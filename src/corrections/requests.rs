@@ -4,10 +4,10 @@ use serde::{Deserialize, Deserializer};
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
-use super::proposals::{Desk, Proposal};
+use super::proposals::{self, Desk, Proposal};
 use super::store::{self, Correction};
 use crate::auth::Caller;
-use crate::catalogue::{Catalogue, PLOT_HELD, PLOT_HELD_INDEX};
+use crate::catalogue::{PLOT_HELD, PLOT_HELD_INDEX};
 use crate::error::{Error, Result};
 use crate::farmers::{Address, Dossier, Locator};
 use crate::records::rulings::Word;
@@ -15,10 +15,9 @@ use crate::snapshot::Snapshot;
 use crate::tables::{Prose, Written};
 use crate::values::text::{is_placeholder, tidy};
 use crate::values::{
-    CropYear, Field, Kind, Level, PlotKey, Reading, Season, SecretNumber, Token, Value,
-    read_plot_number,
+    CropYear, Field, Kind, Level, PlotKey, Reading, Season, Value, read_plot_number,
 };
-use crate::vault::{self, Sealed, Vault};
+use crate::vault::{self, Vault};
 
 /// Give one of `value`, `confirm` and `remove`.
 #[derive(Deserialize, ToSchema)]
@@ -72,19 +71,13 @@ impl Request<'_> {
     /// `read` sees the farmer as they are once nobody else can change them.
     async fn submit(
         &self,
-        read: impl FnOnce(&mut Dossier, &mut Vec<Sealed>) -> Result<Proposal>,
+        read: impl FnOnce(&mut Dossier) -> Result<Proposal>,
     ) -> Result<Correction> {
-        let (mut transaction, mut sealed) = (self.pool.begin().await?, Vec::new());
-        let mut desk = Desk::open(
-            &mut transaction,
-            self.snapshot,
-            self.caller,
-            &[self.farmer.into()],
-        )
-        .await?;
-        let proposal = read(&mut desk.dossier(self.farmer)?, &mut sealed)?;
+        let farmers = [self.farmer.into()];
+        let mut transaction = proposals::begin(self.pool, &farmers).await?;
+        let mut desk = Desk::open(&mut transaction, self.snapshot, self.caller, &farmers).await?;
+        let proposal = read(&mut desk.dossier(self.farmer)?)?;
         desk.propose(self.farmer, proposal)?;
-        vault::store(&mut transaction, &sealed).await?;
         let ids = desk.save(&mut transaction).await?;
         let correction = store::correction(&mut *transaction, ids[0]).await?;
         transaction.commit().await?;
@@ -95,7 +88,12 @@ impl Request<'_> {
 pub async fn correct(request: &Request<'_>, new: NewCorrection) -> Result<Correction> {
     let catalogue = &request.snapshot.catalogue;
     let field = &catalogue.fields[catalogue.known_field(&new.field)?].field;
-    let read = |dossier: &mut Dossier, sealed: &mut Vec<Sealed>| {
+    let typed = match &new.value {
+        Some(Some(written)) => Some(Some(typed(request, field, &written.0).await?)),
+        Some(None) => Some(None),
+        None => None,
+    };
+    let read = |dossier: &mut Dossier| {
         let locator = Locator {
             plot: new.plot,
             year: new.year,
@@ -105,12 +103,8 @@ pub async fn correct(request: &Request<'_>, new: NewCorrection) -> Result<Correc
         if new.field != PLOT_HELD {
             require_plot_held(dossier, address)?;
         }
-        let word = match (new.value, new.confirm, new.remove) {
-            (Some(Some(written)), None, false) => typed(catalogue, field, &written.0, |number| {
-                let entry = request.vault.seal(number);
-                sealed.push(entry.clone());
-                entry.token
-            })?,
+        let word = match (typed, new.confirm, new.remove) {
+            (Some(Some(word)), None, false) => word,
             (None, Some(shown), false) => candidate(dossier, address, &shown.0)?,
             (Some(None), None, _) | (None, None, true) => Word::Absent,
             _ => {
@@ -165,12 +159,12 @@ pub async fn add_plot(request: &Request<'_>, new: NewPlot) -> Result<Correction>
         number: number("number", &new.number)?,
     };
     request
-        .submit(|_, _| Ok(about_plot(plot, true, new.evidence)))
+        .submit(|_| Ok(about_plot(plot, true, new.evidence)))
         .await
 }
 
 pub async fn remove_plot(request: &Request<'_>, plot: &str, evidence: Prose) -> Result<Correction> {
-    let read = |dossier: &mut Dossier, _: &mut Vec<Sealed>| {
+    let read = |dossier: &mut Dossier| {
         let key = dossier.plots.iter().find(|key| key.id() == plot);
         Ok(about_plot(
             key.ok_or(Error::NotFound("plot"))?.clone(),
@@ -214,26 +208,27 @@ fn require_plot_held(dossier: &mut Dossier, address: Address) -> Result<()> {
     }
 }
 
-fn typed(
-    catalogue: &Catalogue,
-    field: &Field,
-    written: &str,
-    seal: impl FnOnce(&SecretNumber) -> Token,
-) -> Result<Word> {
-    let reading = catalogue
-        .read_typed(field, written)
-        .map_err(|fault| Error::invalid(format!("`value` is {fault}")))?;
-    let value = reading.into_value(seal).ok_or(Error::invalid(
-        "`value` is blank or a placeholder; to take a value away, send `remove`",
-    ))?;
-    Ok(Word::Is {
-        value,
-        written: if field.is_secret() {
-            String::new()
-        } else {
-            tidy(written).into()
-        },
-    })
+/// A secret number goes into the vault at once. Done later, that could wait for a load that waits for us.
+async fn typed(request: &Request<'_>, field: &Field, written: &str) -> Result<Word> {
+    let reading = request.snapshot.catalogue.read_typed(field, written);
+    match reading.map_err(|fault| Error::invalid(format!("`value` is {fault}")))? {
+        Reading::Blank => Err(Error::invalid(
+            "`value` is blank or a placeholder; to take a value away, send `remove`",
+        )),
+        Reading::Value(value) => Ok(Word::Is {
+            value,
+            written: tidy(written).into(),
+        }),
+        Reading::Secret(number) => {
+            let sealed = request.vault.seal(&number);
+            let value = Value::Secret(sealed.token);
+            vault::store(&mut *request.pool.acquire().await?, &[sealed]).await?;
+            Ok(Word::Is {
+                value,
+                written: String::new(),
+            })
+        }
+    }
 }
 
 /// The served value comes first, since a corrected one is no source's candidate.

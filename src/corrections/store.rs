@@ -7,7 +7,7 @@ use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use crate::auth::{Area, Caller};
-use crate::db::{Lock, Page, Paging};
+use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::Locator;
 use crate::records::rulings::Ruling;
@@ -23,7 +23,7 @@ pub enum Status {
     Applied,
     Rejected,
     Reverted,
-    /// The farmer's record has since been split, so it is no longer clear whose correction this was.
+    /// The farmer's records have since gone to different people, so it is no longer clear whose correction this was.
     Lapsed,
 }
 
@@ -64,7 +64,7 @@ pub struct Correction {
     /// When, and by whom, it was approved or rejected.
     pub decided_at: Option<DateTime<Utc>>,
     pub decided_by: Option<String>,
-    /// Why it was rejected, or lapsed.
+    /// Why it was rejected, has lapsed, or waits for approval again.
     pub reason: Option<String>,
     #[serde(skip)]
     person: String,
@@ -195,6 +195,7 @@ pub(super) struct Entry {
     pub survey: Option<i64>,
 }
 
+/// A reversion stays with the correction that it takes back, wherever records move.
 pub(super) async fn insert(
     connection: &mut PgConnection,
     entries: &[Entry],
@@ -203,9 +204,13 @@ pub(super) async fn insert(
 ) -> Result<Vec<i64>> {
     let statement = sqlx::query_scalar(
         "INSERT INTO corrections (
-             made_for, farmer, field, action, status, guarded, ruling, reverts, key, before, after, evidence, survey, made_by, person)
-         SELECT farmer, farmer, field, action, status, guarded, ruling, reverts, key, before, after, evidence, survey, $2, $3
-         FROM jsonb_populate_recordset(NULL::corrections, $1) RETURNING id",
+             made_for, basis, farmer, field, action, status, guarded, ruling, reverts, key, before, after, evidence,
+             survey, made_by, person)
+         SELECT coalesce(target.made_for, new.farmer), coalesce(target.basis, records_of(new.farmer)), farmer, field,
+                action, status, guarded, ruling, reverts, key, before, after, evidence, survey, $2, $3
+         FROM jsonb_populate_recordset(NULL::corrections, $1) AS new
+         LEFT JOIN LATERAL (SELECT made_for, basis FROM corrections WHERE id = new.reverts LIMIT 1) AS target ON true
+         RETURNING id",
     );
     Ok(statement
         .bind(Json(entries))
@@ -230,7 +235,6 @@ pub async fn withdraw_answers(
     farmers: &[String],
     fields: &[i16],
 ) -> Result<()> {
-    Lock::Corrections.take(transaction).await?;
     sqlx::query(
         "UPDATE corrections SET status = 'rejected', reason = 'the answer was changed'
          WHERE status = 'pending' AND survey = $1

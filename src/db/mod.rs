@@ -15,7 +15,7 @@ use sqlx::{ConnectOptions, Connection, PgConnection, PgPool, PgTransaction};
 pub use batch::Batcher;
 pub use copy::CopyRows;
 pub use embedded::{EmbeddedPostgres, Keep, find_programs};
-pub use lock::Lock;
+pub use lock::{Hold, Lock, PATIENCE, begin_holding};
 pub use page::{Page, Paging};
 
 const CONNECTIONS: u32 = 16;

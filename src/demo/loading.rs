@@ -105,6 +105,6 @@ async fn deliver(registry: &Registry, source: &str, export: Vec<u8>) -> anyhow::
         sender: ACTOR.into(),
         arrived: today(),
     };
-    delivery.ingest(&registry.pool, Cursor::new(export)).await?;
+    delivery.ingest(registry, Cursor::new(export)).await?;
     Ok(())
 }

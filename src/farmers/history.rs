@@ -44,7 +44,8 @@ pub async fn record_versions(
         "SELECT source, record_id, load, NULL AS ended_by, observed, cells FROM records WHERE farmer = $1
          UNION ALL
          SELECT source, record_id, old.load, ended_by, old.observed, old.cells
-         FROM records JOIN record_history AS old USING (source, record_id, farmer) WHERE farmer = $1
+         FROM records JOIN record_history AS old USING (source, record_id)
+         WHERE farmer = $1 AND current_farmer(old.anchor) = $1
          ORDER BY source, record_id, load DESC",
     );
     let stored: Vec<Stored> = query.bind(farmer).fetch_all(pool).await?;

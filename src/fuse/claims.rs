@@ -76,6 +76,7 @@ impl ClaimsFile {
         let context = Context {
             places: &places,
             arrived,
+            load: None,
             notation: self.notation,
             within: &[],
         };
@@ -140,10 +141,8 @@ fn read_column(
 
     let (reader, places) = (reader_for(&name, &field)?, Places::default());
     let context = Context {
-        places: &places,
-        arrived: today(),
         notation,
-        within: &[],
+        ..Context::today(&places)
     };
     let readings: Vec<_> = spellings
         .par_iter()

@@ -169,7 +169,7 @@ impl<P> Allowed<P> {
             arrived: today(),
         };
         upload
-            .read(|file, _| delivery.ingest(self.pool(), file))
+            .read(|file, _| delivery.ingest(&self.app.registry, file))
             .await
     }
 

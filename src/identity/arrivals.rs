@@ -2,12 +2,12 @@
 
 use sqlx::PgConnection;
 
-use super::moves::new_farmer_id;
 use super::neighbourhood::{Member, Neighbourhood};
+use super::splits::new_farmer_id;
 use super::{model, reviews};
 use crate::catalogue::Catalogue;
 use crate::error::Result;
-use crate::linkage::LinkModel;
+use crate::linkage::{LinkModel, Scorer};
 use crate::records::Record;
 
 /// A smaller load has nothing to add to the stored model.
@@ -29,7 +29,7 @@ impl<'a> ArrivalLinker<'a> {
         }
     }
 
-    /// Sets each record's `farmer`. Store the batch before linking the next, which may match it.
+    /// Sets each record's `farmer` and `anchor`. Store the batch before linking the next, which may match it.
     ///
     /// Farmers who already exist are never joined here; that would change an id behind a load's back.
     pub async fn link(
@@ -55,17 +55,18 @@ impl<'a> ArrivalLinker<'a> {
             Some(model) => model,
             None => self.choose_model(connection, &neighbourhood).await?,
         };
-        let linked = neighbourhood.link(self.model.insert(model));
+        let model = self.model.insert(model);
+        let linked = neighbourhood.link(model);
+        let scorer = Scorer::new(model, &neighbourhood.people);
 
         // Existing farmers come first, so a person's lowest member has the id to keep.
         let farmer_of = |member: usize| neighbourhood.members[member].farmer.as_str();
         let first_arrival = neighbourhood.members.len() - records.len();
         for person in &linked.people {
-            for arrival in person
-                .iter()
-                .filter_map(|member| member.checked_sub(first_arrival))
-            {
-                records[arrival].farmer = farmer_of(person[0]).into();
+            for member in person.iter().filter(|member| **member >= first_arrival) {
+                let record = &mut records[member - first_arrival];
+                record.farmer = farmer_of(person[0]).into();
+                record.anchor = neighbourhood.closest_anchor(&scorer, person[0], *member);
             }
         }
         reviews::raise(connection, &linked.suspicions(farmer_of)).await

@@ -5,9 +5,9 @@ use sqlx::PgPool;
 use utoipa::ToSchema;
 
 use super::merges;
-use super::moves::{keep_apart, vouch_for};
-use super::reviews::{self, Review};
-use crate::db::Lock;
+use super::reviews::{self, Review, Status};
+use super::vouching::{keep_apart, vouch_for};
+use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, ToSchema)]
@@ -19,12 +19,17 @@ pub enum Decision {
 
 /// Applies to the two farmers as they are now, so it works whichever reviews were decided first.
 pub async fn decide(pool: &PgPool, id: i64, decision: Decision, by: &str) -> Result<Review> {
-    let mut transaction = pool.begin().await?;
-    Lock::Links.take(&mut transaction).await?;
-    let farmers = reviews::review(&mut *transaction, id).await?.farmers;
+    let mut transaction = db::begin_holding(pool, &[Hold::Alone(Lock::Links)], PATIENCE).await?;
+    let Review {
+        farmers, status, ..
+    } = reviews::review(&mut *transaction, id).await?;
+    if status == Status::Lapsed {
+        return Err(Error::conflict(
+            "records have left one of the two since this review was raised, so it has lapsed",
+        ));
+    }
     let query = sqlx::query_as(
-        "SELECT farmer, EXISTS (
-             SELECT FROM separations WHERE separations.farmer = ($1::text[])[1] AND other = ($1::text[])[2])
+        "SELECT farmer, are_apart(($1::text[])[1], ($1::text[])[2])
          FROM records WHERE farmer = ANY($1::text[])
          GROUP BY farmer ORDER BY bool_or(given = farmer) DESC NULLS LAST, count(*) DESC, farmer",
     );

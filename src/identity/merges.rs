@@ -5,14 +5,11 @@ use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
-use super::moves::{keep_apart, move_records, vouch_for};
-use super::neighbourhood::{Member, Neighbourhood};
-use super::{model, reviews};
-use crate::catalogue::Catalogue;
-use crate::db::{Lock, Page, Paging};
+use super::moves::{Cause, Move, move_records};
+use super::reviews;
+use super::vouching::{keep_apart, vouch_for};
+use crate::db::{self, Hold, Lock, PATIENCE, Page, Paging};
 use crate::error::{Error, Result};
-use crate::linkage::Scorer;
-use crate::records::{self, Record, rulings};
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct Merge {
@@ -35,7 +32,7 @@ pub async fn survivor_of(db: impl PgExecutor<'_>, farmer: &str) -> Result<Option
 }
 
 pub async fn merge(db: impl PgExecutor<'_>, id: i64) -> Result<Merge> {
-    sqlx::query_as("SELECT * FROM merges WHERE id = $1")
+    sqlx::query_as("SELECT id, survivor, absorbed, created_at, created_by, undone_at FROM merges WHERE id = $1")
         .bind(id)
         .fetch_optional(db)
         .await?
@@ -45,7 +42,8 @@ pub async fn merge(db: impl PgExecutor<'_>, id: i64) -> Result<Merge> {
 /// Those into or out of one farmer, newest first.
 pub async fn list_merges(pool: &PgPool, farmer: &str, paging: &Paging) -> Result<Page<Merge>> {
     let query = sqlx::query_as(
-        "SELECT * FROM merges WHERE (survivor = $1 OR absorbed = $1) AND id < $2 ORDER BY id DESC LIMIT $3",
+        "SELECT id, survivor, absorbed, created_at, created_by, undone_at FROM merges
+         WHERE (survivor = $1 OR absorbed = $1) AND id < $2 ORDER BY id DESC LIMIT $3",
     );
     let merges = query
         .bind(farmer)
@@ -66,180 +64,78 @@ pub async fn merge_farmers(
     if survivor == absorbed {
         return Err(Error::invalid("a farmer cannot be merged with themselves"));
     }
-    let mut transaction = pool.begin().await?;
-    Lock::Links.take(&mut transaction).await?;
+    let mut transaction = db::begin_holding(pool, &[Hold::Alone(Lock::Links)], PATIENCE).await?;
     let merge = join(&mut transaction, survivor, absorbed, by).await?;
     vouch_for(&mut transaction, &[survivor]).await?;
     transaction.commit().await?;
     Ok(merge)
 }
 
-/// Whether a person has vouched for either, so that only a person may merge them.
-pub(super) async fn needs_a_reviewer(
-    connection: &mut PgConnection,
-    farmers: [&str; 2],
-) -> Result<bool> {
-    let query =
-        sqlx::query_scalar("SELECT EXISTS (SELECT FROM vouched_for WHERE farmer IN ($1, $2))");
-    Ok(query
-        .bind(farmers[0])
-        .bind(farmers[1])
-        .fetch_one(connection)
-        .await?)
-}
-
 /// The transaction must hold the lock on links.
 pub(super) async fn join(
-    connection: &mut PgConnection,
+    transaction: &mut PgConnection,
     survivor: &str,
     absorbed: &str,
     by: &str,
 ) -> Result<Merge> {
-    let both = records::with_keys(&mut *connection, &[survivor.into(), absorbed.into()]).await?;
-    let (Some(_), Some(moving)) = (
-        records::belonging_to(&both, survivor),
-        records::belonging_to(&both, absorbed),
-    ) else {
-        return Err(Error::conflict(
-            "one of the two farmers has since been merged, or has no records left",
-        ));
-    };
-    let statement = sqlx::query_as(
-        "WITH merge AS (
-             INSERT INTO merges (survivor, absorbed, created_by, last_load, sources, record_ids)
-             VALUES ($1, $2, $3, (SELECT max(id) FROM loads), $4, $5) RETURNING *),
-         redirected AS (INSERT INTO redirects VALUES ($2, $1)),
-         followed AS (UPDATE redirects SET survivor = $1 WHERE survivor = $2),
-         overridden AS (DELETE FROM separations WHERE (farmer, other) IN (($1, $2), ($2, $1))),
-         inherited AS (
-             INSERT INTO separations
-             SELECT pair.*, merge.id FROM merge, separations, LATERAL (VALUES ($1, other), (other, $1)) AS pair
-             WHERE farmer = $2 AND other <> $1 ON CONFLICT DO NOTHING)
-         TABLE merge",
-    );
-    let statement = statement.bind(survivor).bind(absorbed).bind(by);
-    let statement = statement.bind(
-        moving
-            .iter()
-            .map(|record| record.source)
-            .collect::<Vec<_>>(),
-    );
-    let merge = statement
-        .bind(
-            moving
-                .iter()
-                .map(|record| record.record_id.as_str())
-                .collect::<Vec<_>>(),
-        )
-        .fetch_one(&mut *connection)
-        .await?;
-    move_records(
-        connection,
-        &moving.iter().collect::<Vec<_>>(),
-        absorbed,
-        survivor,
+    let merge: Option<Merge> = sqlx::query_as(
+        "INSERT INTO merges (survivor, absorbed, created_by, survivor_records, absorbed_records)
+         SELECT $1, $2, $3, kept, moving FROM (SELECT records_of($1) AS kept, records_of($2) AS moving) AS sides
+         WHERE kept <> '{}' AND moving <> '{}'
+         RETURNING id, survivor, absorbed, created_at, created_by, undone_at",
     )
+    .bind(survivor)
+    .bind(absorbed)
+    .bind(by)
+    .fetch_optional(&mut *transaction)
     .await?;
-    rulings::follow_redirects(connection, absorbed).await?;
-    rulings::reopen_unapproved(connection, survivor).await?;
-    reviews::follow_merge(connection, survivor, absorbed, by).await?;
+    let merge = merge.ok_or(Error::conflict(
+        "one of the two farmers has since been merged, or has no records left",
+    ))?;
+    sqlx::query(
+        "WITH followed AS (UPDATE redirects SET survivor = $1 WHERE survivor = $2)
+         INSERT INTO redirects VALUES ($2, $1)",
+    )
+    .bind(survivor)
+    .bind(absorbed)
+    .execute(&mut *transaction)
+    .await?;
+    let moves = vec![Move::new(absorbed, survivor)];
+    move_records(transaction, Cause::Merge(merge.id), moves).await?;
     Ok(merge)
 }
 
 /// Gives the absorbed farmer back their id and records, and keeps the two apart from then on.
-pub async fn undo_merge(pool: &PgPool, catalogue: &Catalogue, id: i64) -> Result<Merge> {
-    let mut transaction = pool.begin().await?;
-    Lock::Links.take(&mut transaction).await?;
+pub async fn undo_merge(pool: &PgPool, id: i64) -> Result<Merge> {
+    let mut transaction = db::begin_holding(pool, &[Hold::Alone(Lock::Links)], PATIENCE).await?;
     let earlier = merge(&mut *transaction, id).await?;
     if earlier.undone_at.is_some() {
         return Ok(earlier);
     }
-    let holder = survivor_of(&mut *transaction, &earlier.absorbed)
+    let absorbed = &earlier.absorbed;
+    let holder = survivor_of(&mut *transaction, absorbed)
         .await?
-        .unwrap_or(earlier.survivor);
+        .unwrap_or(earlier.survivor.clone());
+    // The ids that had been merged into the absorbed one stand for it again.
     sqlx::query(
-        "WITH RECURSIVE absorbed (farmer) AS (
+        "WITH RECURSIVE merged (farmer) AS (
              SELECT absorbed FROM merges WHERE survivor = $2 AND undone_at IS NULL
-             UNION SELECT merges.absorbed FROM merges JOIN absorbed ON survivor = farmer WHERE undone_at IS NULL),
+             UNION SELECT absorbed FROM merges JOIN merged ON survivor = farmer WHERE undone_at IS NULL),
          undone AS (UPDATE merges SET undone_at = now() WHERE id = $1),
-         disowned AS (DELETE FROM separations WHERE through_merge = $1),
          restored AS (DELETE FROM redirects WHERE farmer = $2)
-         UPDATE redirects SET survivor = $2 WHERE farmer IN (TABLE absorbed)",
+         UPDATE redirects SET survivor = $2 WHERE farmer IN (TABLE merged)",
     )
     .bind(id)
-    .bind(&earlier.absorbed)
+    .bind(absorbed)
     .execute(&mut *transaction)
     .await?;
-
-    let query = sqlx::query_as(
-        "SELECT farmer, source, record_id, arrived, cells,
-                CASE WHEN (source, record_id) IN (SELECT * FROM unnest(sources, record_ids))
-                       OR current_farmer(given) = absorbed THEN true
-                     WHEN given IS NOT NULL OR load <= last_load THEN false END AS goes_back
-         FROM records, merges WHERE farmer = $2 AND id = $1",
-    );
-    let held: Vec<Held> = query
-        .bind(id)
-        .bind(&holder)
-        .fetch_all(&mut *transaction)
-        .await?;
-    let returning = returning_records(&mut transaction, catalogue, &held).await?;
-    move_records(&mut transaction, &returning, &holder, &earlier.absorbed).await?;
-    // Retired records too, which a later load or a rollback may bring back.
-    let statement = sqlx::query(
-        "UPDATE record_history SET farmer = absorbed FROM merges
-         WHERE id = $1 AND farmer = $2
-           AND ((source, record_id) IN (SELECT * FROM unnest(sources, record_ids))
-                OR current_farmer(given) = absorbed)",
-    );
-    statement
-        .bind(id)
-        .bind(&holder)
-        .execute(&mut *transaction)
-        .await?;
-    rulings::lapse(&mut transaction, &holder, earlier.created_at).await?;
-    rulings::follow_redirects(&mut transaction, &holder).await?;
-    keep_apart(&mut transaction, &holder, &earlier.absorbed).await?;
+    let moves = vec![Move::new(&holder, absorbed)];
+    move_records(&mut transaction, Cause::Undo(id), moves).await?;
+    // Both, so that they stay apart whichever other merges are undone.
+    keep_apart(&mut transaction, &earlier.survivor, absorbed).await?;
+    keep_apart(&mut transaction, &holder, absorbed).await?;
+    reviews::reject_pair(&mut transaction, [&holder, absorbed], "an undo").await?;
     let undone = merge(&mut *transaction, id).await?;
     transaction.commit().await?;
     Ok(undone)
-}
-
-#[derive(sqlx::FromRow)]
-struct Held {
-    #[sqlx(flatten)]
-    record: Record,
-    /// Unknown for a record that may have been linked since the merge.
-    goes_back: Option<bool>,
-}
-
-/// A record that came since the merge goes with the side that it is more like.
-async fn returning_records<'a>(
-    connection: &mut PgConnection,
-    catalogue: &Catalogue,
-    held: &'a [Held],
-) -> Result<Vec<&'a Record>> {
-    let alone = |held: &Held| Member::alone(String::new(), catalogue.identity(&held.record));
-    let all = Neighbourhood::of(catalogue, held.iter().map(alone).collect());
-    let model = model::stored_or_learned(connection, catalogue, &all.people).await?;
-    let scorer = Scorer::new(&model, &all.people);
-    let likeness = |member: usize, goes_back: bool| {
-        let side: Vec<usize> = (0..held.len())
-            .filter(|other| held[*other].goes_back == Some(goes_back))
-            .collect();
-        all.verdict(&scorer, &[member], &side)
-            .evidence
-            .iter()
-            .map(|comparison| comparison.against_strangers)
-            .sum::<f64>()
-    };
-    let goes_back = |member: &usize| {
-        held[*member]
-            .goes_back
-            .unwrap_or_else(|| likeness(*member, true) > likeness(*member, false))
-    };
-    Ok((0..held.len())
-        .filter(goes_back)
-        .map(|member| &held[member].record)
-        .collect())
 }

@@ -1,116 +1,139 @@
-//! Moves records from one farmer to another, and keeps farmers apart.
+//! The one way in which records pass from one farmer to another.
 
-use chrono::DateTime;
-use serde::{Deserialize, Serialize};
-use sqlx::{PgConnection, PgPool};
-use utoipa::ToSchema;
+use std::collections::BTreeMap;
 
-use crate::catalogue::Catalogue;
-use crate::db::Lock;
+use compact_str::CompactString;
+use sqlx::{PgConnection, PgExecutor, PgPool, PgTransaction};
+
+use super::settlement::{self, Transfer, Transfers};
+use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
-use crate::records::{self, Record, rulings, stale};
+use crate::records::stale;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RecordKey {
-    pub source: String,
-    pub record_id: String,
+pub use super::settlement::Cause;
+
+const GIVERS_AT_ONCE: usize = 5000;
+
+/// Some records that `giver` held now stand under `anchor`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Move {
+    pub giver: CompactString,
+    pub anchor: CompactString,
+    /// Whether what the records say has changed so much that they may be of someone else.
+    pub is_other_person: bool,
 }
 
-/// Random, so that it says nothing about the farmer, and never comes round again.
-pub fn new_farmer_id() -> String {
-    format!("P{}", hex::encode_upper(rand::random::<[u8; 9]>()))
-}
-
-/// Moves records with their earlier versions. Neither farmer is afterwards quite who they were, so
-/// whatever a person agreed to share under either id stops applying.
-pub async fn move_records(
-    connection: &mut PgConnection,
-    records: &[&Record],
-    from: &str,
-    to: &str,
-) -> Result<()> {
-    sqlx::query(
-        "WITH moving AS (SELECT * FROM unnest($3::smallint[], $4::text[]) AS moving (source, record_id)),
-         earlier AS (
-             UPDATE record_history SET farmer = $2
-             WHERE farmer = $1 AND source = ANY($3) AND record_id = ANY($4) AND (source, record_id) IN (TABLE moving)),
-         changed AS (INSERT INTO identity_changes (farmer, took_from) VALUES ($1, NULL), ($2, $1))
-         UPDATE records SET farmer = $2 WHERE farmer = $1 AND (source, record_id) IN (TABLE moving)",
-    )
-    .bind(from)
-    .bind(to)
-    .bind(records.iter().map(|record| record.source).collect::<Vec<_>>())
-    .bind(records.iter().map(|record| record.record_id.as_str()).collect::<Vec<_>>())
-    .execute(&mut *connection)
-    .await?;
-    stale::mark(connection, &[from, to]).await
-}
-
-/// No load or pass will join these two, nor ask about them again.
-pub async fn keep_apart(connection: &mut PgConnection, a: &str, b: &str) -> Result<()> {
-    let statement = sqlx::query(
-        "INSERT INTO separations (farmer, other) VALUES ($1, $2), ($2, $1)
-         ON CONFLICT (farmer, other) DO UPDATE SET through_merge = NULL",
-    );
-    statement.bind(a).bind(b).execute(&mut *connection).await?;
-    vouch_for(connection, &[a, b]).await
-}
-
-/// From now on the monthly pass leaves these farmers as they are.
-pub async fn vouch_for(connection: &mut PgConnection, farmers: &[&str]) -> Result<()> {
-    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), true
-                     ON CONFLICT (farmer) DO UPDATE SET by_reviewer = true";
-    sqlx::query(statement)
-        .bind(farmers)
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-/// A merge would end what these farmers have agreed to, so the monthly pass asks a reviewer first.
-pub async fn spare_from_merges(connection: &mut PgConnection, farmers: &[String]) -> Result<()> {
-    let statement = "INSERT INTO vouched_for SELECT unnest($1::text[]), false ORDER BY 1 ON CONFLICT DO NOTHING";
-    sqlx::query(statement)
-        .bind(farmers)
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-/// Gives some of a farmer's records to a new farmer, whose id it returns.
-pub async fn split(
-    pool: &PgPool,
-    catalogue: &Catalogue,
-    farmer: &str,
-    leaving: &[RecordKey],
-) -> Result<String> {
-    let mut transaction = pool.begin().await?;
-    Lock::Links.take(&mut transaction).await?;
-    let records = records::with_keys(&mut *transaction, &[farmer.into()]).await?;
-    let mut moving = Vec::<&Record>::new();
-    for key in leaving {
-        let source = catalogue.source(&key.source)?.id;
-        let record = records
-            .iter()
-            .find(|record| (record.source, &record.record_id) == (source, &key.record_id));
-        moving.push(record.ok_or_else(|| {
-            Error::conflict(format!(
-                "a record of `{}` in the list is not this farmer's",
-                key.source
-            ))
-        })?);
+impl Move {
+    pub fn new(giver: &str, anchor: &str) -> Self {
+        Self {
+            giver: giver.into(),
+            anchor: anchor.into(),
+            is_other_person: false,
+        }
     }
-    let is_moving = |record: &Record| moving.iter().any(|moving| std::ptr::eq(*moving, record));
-    if moving.is_empty() || records.iter().all(is_moving) {
-        return Err(Error::invalid(
-            "a split must move at least one record, and leave at least one",
+}
+
+/// Gives each of the givers' records to the farmer whom its anchor stands for, and settles the consents,
+/// corrections, reviews, notices and survey questions of everyone who lost or gained one.
+///
+/// The transaction must hold the lock on links. Commit soon afterwards, since counters wait until then.
+pub async fn move_records(
+    transaction: &mut PgConnection,
+    cause: Cause,
+    mut moves: Vec<Move>,
+) -> Result<()> {
+    moves.sort_unstable();
+    moves.dedup();
+    let by_giver: Vec<&[Move]> = moves.chunk_by(|a, b| a.giver == b.giver).collect();
+    for some in by_giver.chunks(GIVERS_AT_ONCE) {
+        let givers: Vec<&str> = some.iter().map(|moves| moves[0].giver.as_str()).collect();
+        refile(transaction, &givers).await?;
+    }
+    if moves.is_empty() && !matches!(cause, Cause::Rollback(_)) {
+        return Ok(());
+    }
+    Lock::Moves.take(transaction).await?;
+    settlement::give_back(transaction, cause).await?;
+    for some in by_giver.chunks(GIVERS_AT_ONCE) {
+        let transfers = transfers_of(transaction, some).await?;
+        note(transaction, &transfers).await?;
+        settlement::settle(transaction, cause, &transfers).await?;
+    }
+    Ok(())
+}
+
+async fn refile(transaction: &mut PgConnection, givers: &[&str]) -> Result<()> {
+    sqlx::query(
+        "UPDATE records SET (farmer, anchor) = (
+             SELECT holder, nullif(own, holder) FROM coalesce(anchor, farmer) AS own, current_farmer(own) AS holder)
+         WHERE farmer = ANY($1) AND farmer <> current_farmer(coalesce(anchor, farmer))",
+    )
+    .bind(givers)
+    .execute(transaction)
+    .await?;
+    Ok(())
+}
+
+/// Leaves out the moves between two ids of one farmer.
+async fn transfers_of(transaction: &mut PgConnection, by_giver: &[&[Move]]) -> Result<Transfers> {
+    let moves = || by_giver.iter().copied().flatten();
+    let anchors: Vec<&str> = moves().map(|moved| moved.anchor.as_str()).collect();
+    let takers: Vec<String> = sqlx::query_scalar(
+        "SELECT current_farmer(anchor) FROM unnest($1::text[]) WITH ORDINALITY AS moved (anchor, position)
+         ORDER BY position",
+    )
+    .bind(anchors)
+    .fetch_all(transaction)
+    .await?;
+    let mut transfers = BTreeMap::<String, Transfer>::new();
+    for (moved, taker) in moves().zip(takers) {
+        if moved.giver != taker {
+            let transfer = transfers.entry(moved.giver.to_string()).or_default();
+            transfer.takers.insert(taker);
+            transfer.is_other_person |= moved.is_other_person;
+        }
+    }
+    Ok(Transfers(transfers))
+}
+
+async fn note(transaction: &mut PgConnection, transfers: &Transfers) -> Result<()> {
+    let (givers, takers): (Vec<&str>, Vec<&str>) = transfers.pairs().unzip();
+    sqlx::query(
+        "INSERT INTO identity_changes (farmer, took_from)
+         SELECT side.* FROM unnest($1::text[], $2::text[]) AS moved (giver, taker),
+              LATERAL (VALUES (giver, NULL), (taker, giver)) AS side",
+    )
+    .bind(givers)
+    .bind(takers)
+    .execute(&mut *transaction)
+    .await?;
+    stale::mark(transaction, &transfers.everyone()).await
+}
+
+/// Begins a transaction in which to record what a person says of these farmers. No record moves until it
+/// ends. It fails if one moved while it waited, since the person spoke of the farmer as they were before.
+pub async fn begin_about(
+    pool: &PgPool,
+    farmers: &[String],
+    also: Option<Lock>,
+) -> Result<PgTransaction<'static>> {
+    let seen = last_change(pool, farmers).await?;
+    let mut holds = vec![Hold::Shared(Lock::Moves)];
+    holds.extend(also.map(Hold::Alone));
+    let mut transaction = db::begin_holding(pool, &holds, PATIENCE).await?;
+    if last_change(&mut *transaction, farmers).await? != seen {
+        return Err(Error::conflict(
+            "records have just moved to or from this farmer; look at the farmer again, and then try again",
         ));
     }
-    let new_farmer = new_farmer_id();
-    move_records(&mut transaction, &moving, farmer, &new_farmer).await?;
-    rulings::lapse(&mut transaction, farmer, DateTime::UNIX_EPOCH).await?;
-    keep_apart(&mut transaction, farmer, &new_farmer).await?;
-    transaction.commit().await?;
-    Ok(new_farmer)
+    Ok(transaction)
+}
+
+async fn last_change(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Option<i64>> {
+    // `id + 0` keeps the planner from walking every change in order of id.
+    let query = "SELECT max(id + 0) FROM identity_changes WHERE farmer = ANY($1)";
+    Ok(sqlx::query_scalar(query)
+        .bind(farmers)
+        .fetch_one(db)
+        .await?)
 }

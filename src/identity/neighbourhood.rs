@@ -16,6 +16,8 @@ use crate::values::Value;
 /// A key that more records have than this finds no neighbours. A large village has a few thousand.
 const MOST_PER_PLACE: i32 = 30_000;
 const MOST_PER_NUMBER: i32 = 100;
+/// A farmer with more records than this is a placeholder id, and comparing them all would take very long.
+pub const MOST_COMPARED: usize = 64;
 
 /// One record's identifying values, by the catalogue's identifying fields.
 pub type Identity = Vec<Option<Value>>;
@@ -24,6 +26,8 @@ pub type Identity = Vec<Option<Value>>;
 pub struct Member {
     pub farmer: String,
     pub identities: Vec<Identity>,
+    /// For each record, the id that it stands under, if a merge has brought it from another.
+    anchors: Vec<Option<String>>,
     pub is_open: bool,
     pub is_established: bool,
 }
@@ -34,6 +38,7 @@ impl Member {
         Self {
             farmer,
             identities: vec![identity],
+            anchors: vec![None],
             is_open: true,
             is_established: false,
         }
@@ -45,8 +50,10 @@ impl Member {
             farmer: records[0].farmer.clone(),
             identities: records
                 .iter()
+                .take(MOST_COMPARED)
                 .map(|record| catalogue.identity(record))
                 .collect(),
+            anchors: records.iter().map(|record| record.anchor.clone()).collect(),
             is_open,
             // Two ids that sources gave are never joined without a reviewer.
             is_established: records.iter().any(|record| record.names_farmer),
@@ -148,6 +155,20 @@ impl Neighbourhood {
         self.groups[member].records.len()
     }
 
+    /// Of the ids that have been merged into `member`, the one whose records are most like `arrival`'s.
+    /// If a merge is undone, the arrival then goes with that side.
+    pub fn closest_anchor(&self, scorer: &Scorer, member: usize, arrival: usize) -> Option<String> {
+        let anchors = &self.members[member].anchors;
+        if anchors.iter().all(Option::is_none) {
+            return None;
+        }
+        let arriving = self.groups[arrival].records.start;
+        let likeness = |record: u32| scorer.pair_odds(record, arriving);
+        let records = self.groups[member].records.clone().zip(anchors);
+        let closest = records.max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
+        closest.and_then(|(_, anchor)| anchor.clone())
+    }
+
     pub fn link(&self, model: &LinkModel) -> Linked {
         tokio::task::block_in_place(|| {
             let scorer = Scorer::new(model, &self.people);
@@ -225,8 +246,11 @@ async fn separations(
         .map(|member| member.farmer.as_str())
         .zip(0..)
         .collect();
-    let query = sqlx::query_as("SELECT farmer, other FROM separations WHERE farmer = ANY($1)")
-        .persistent(false);
+    let query = sqlx::query_as(
+        "SELECT current_farmer(farmer), current_farmer(other) FROM separations
+         WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = ANY($1)) || $1)",
+    )
+    .persistent(false);
     let pairs: Vec<(String, String)> = query
         .bind(positions.keys().copied().collect::<Vec<_>>())
         .fetch_all(connection)
@@ -234,5 +258,6 @@ async fn separations(
     Ok(pairs
         .iter()
         .filter_map(|(a, b)| Some((*positions.get(a.as_str())?, *positions.get(b.as_str())?)))
+        .filter(|(a, b)| a != b)
         .collect())
 }

@@ -9,9 +9,11 @@ use serde::Serialize;
 use sqlx::{Connection, PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
+use super::moves::{Cause, move_records};
 use super::neighbourhood::{Member, Neighbourhood};
 use super::reviews::{self, Suspicion};
 use super::strays::detach_strays;
+use super::vouching::needs_a_reviewer;
 use super::{merges, model};
 use crate::catalogue::Catalogue;
 use crate::db::Lock;
@@ -128,7 +130,7 @@ async fn relink(
 ) -> Result<()> {
     let mut records = records::with_keys(&mut *connection, farmers).await?;
     renew_keys(connection, catalogue, &mut records).await?;
-    detach_strays(connection, catalogue, &mut records).await?;
+    let strays = detach_strays(connection, catalogue, &mut records).await?;
     let keys = records::by_farmer(&records).flat_map(search_keys).collect();
     let neighbourhood = Neighbourhood::around(
         connection,
@@ -145,6 +147,11 @@ async fn relink(
     );
     let farmer_of = |member: usize| neighbourhood.members[member].farmer.as_str();
     let mut suspicions = linked.suspicions(farmer_of);
+    move_records(connection, Cause::Repair, strays).await?;
+    if linked.people.iter().any(|person| person.len() > 1) {
+        // Nobody can now vouch for a farmer between the check below and the merge.
+        Lock::Moves.take(connection).await?;
+    }
     for person in linked.people.iter().filter(|person| person.len() > 1) {
         let standing = |member: &&usize| {
             Reverse((
@@ -155,7 +162,7 @@ async fn relink(
         let survivor = *person.iter().min_by_key(standing).unwrap_or(&person[0]);
         for absorbed in person.iter().filter(|member| **member != survivor) {
             let (kept, other) = (farmer_of(survivor), farmer_of(*absorbed));
-            if merges::needs_a_reviewer(connection, [kept, other]).await? {
+            if needs_a_reviewer(connection, [kept, other]).await? {
                 suspicions.push(Suspicion::new(
                     kept,
                     other,

@@ -19,8 +19,10 @@ pub enum Status {
     Pending,
     Merged,
     Rejected,
-    /// After a merge, another review asks about the same two farmers.
+    /// After a merge, another review asks about the same two farmers, or they are known to be two people.
     Superseded,
+    /// Records have left one of the two, so the evidence may no longer hold.
+    Lapsed,
 }
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
@@ -60,7 +62,7 @@ async fn queue(connection: &mut PgConnection, suspicions: &[Suspicion]) -> Resul
            SELECT DISTINCT ON (1, 2) least(a, b), greatest(a, b), verdict FROM (
                SELECT current_farmer(a) COLLATE "C" AS a, current_farmer(b) COLLATE "C" AS b, verdict
                FROM jsonb_to_recordset($1) AS suspicion (a text, b text, verdict jsonb)) AS pair
-           WHERE a <> b AND NOT EXISTS (SELECT FROM separations WHERE (farmer, other) = (a, b))
+           WHERE a <> b AND NOT are_apart(a, b)
            ON CONFLICT (first, second) WHERE status = 'pending' DO UPDATE SET verdict = excluded.verdict
            RETURNING id"#,
     );
@@ -90,41 +92,6 @@ pub async fn replace(
         .persistent(false)
         .bind(farmers)
         .bind(current)
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-/// Closes the reviews that a merge has answered, and points the absorbed farmer's others at the survivor.
-pub async fn follow_merge(
-    connection: &mut PgConnection,
-    survivor: &str,
-    absorbed: &str,
-    by: &str,
-) -> Result<()> {
-    let statement = sqlx::query(
-        r#"WITH touched AS (
-               SELECT id, absorbed_in, (CASE WHEN first IN ($1, $2) THEN second ELSE first END) AS third
-               FROM reviews, LATERAL (SELECT $2 IN (first, second) AS absorbed_in) AS side
-               WHERE status = 'pending' AND (first IN ($1, $2) OR second IN ($1, $2))),
-           judged AS (
-               SELECT id, third, CASE
-                   WHEN third IN ($1, $2) THEN 'merged'
-                   WHEN EXISTS (SELECT FROM separations WHERE (farmer, other) = ($1, third)) THEN 'rejected'
-                   WHEN absorbed_in AND count(*) OVER (PARTITION BY third) > 1 THEN 'superseded'
-                   ELSE 'pending' END AS status
-               FROM touched)
-           UPDATE reviews
-           SET status = judged.status,
-               decided_by = CASE WHEN judged.status <> 'pending' THEN $3 END,
-               first = CASE WHEN judged.status = 'pending' THEN least($1 COLLATE "C", third) ELSE first END,
-               second = CASE WHEN judged.status = 'pending' THEN greatest($1 COLLATE "C", third) ELSE second END
-           FROM judged WHERE reviews.id = judged.id"#,
-    );
-    statement
-        .bind(survivor)
-        .bind(absorbed)
-        .bind(by)
         .execute(connection)
         .await?;
     Ok(())

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use sqlx::PgConnection;
 
 use super::model;
-use super::moves::{move_records, new_farmer_id};
+use super::moves::Move;
 use super::neighbourhood::{Member, Neighbourhood};
+use super::splits::{new_farmer_id, set_anchor};
 use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::linkage::Scorer;
@@ -15,19 +16,19 @@ use crate::records::{self, Record};
 /// Well under what a link needs, so that records do not come and go from month to month.
 const LEAST_TO_STAY: f64 = 0.5;
 
-/// Links the records afresh, and gives a new farmer to each part that no longer fits its own.
-/// `records` stay in order of farmer.
+/// Links the records afresh, and anchors each part that no longer fits its farmer under a new id.
+/// `records` stay in order of the farmers who will hold them, once the moves are made.
 pub async fn detach_strays(
     connection: &mut PgConnection,
     catalogue: &Catalogue,
     records: &mut [Record],
-) -> Result<()> {
+) -> Result<Vec<Move>> {
     let loose = automatically_linked(connection, records).await?;
     let doubted: Vec<usize> = (0..records.len())
         .filter(|index| loose.contains(&records[*index].farmer))
         .collect();
     if doubted.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let alone = |index: &usize| {
         Member::alone(
@@ -65,19 +66,20 @@ pub async fn detach_strays(
         strays.extend(parts.values().filter(is_stray));
     }
 
+    let mut moves = Vec::new();
     for part in strays {
-        let (farmer, moving) = (
-            new_farmer_id(),
-            part.iter()
-                .map(|member| &records[doubted[*member]])
-                .collect::<Vec<_>>(),
-        );
-        move_records(connection, &moving, &moving[0].farmer, &farmer).await?;
+        let farmer = new_farmer_id();
+        let moving: Vec<&Record> = part
+            .iter()
+            .map(|member| &records[doubted[*member]])
+            .collect();
+        set_anchor(connection, &moving, &farmer).await?;
+        moves.push(Move::new(&moving[0].farmer, &farmer));
         part.iter()
             .for_each(|member| records[doubted[*member]].farmer.clone_from(&farmer));
     }
     records.sort_by(|a, b| a.farmer.cmp(&b.farmer));
-    Ok(())
+    Ok(moves)
 }
 
 /// The farmers who have automatic links, and whose links no reviewer has had a say in.

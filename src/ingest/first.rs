@@ -3,13 +3,13 @@
 use compact_str::CompactString;
 use rayon::prelude::*;
 use sqlx::pool::PoolConnection;
-use sqlx::{PgConnection, PgPool, PgTransaction, Postgres};
+use sqlx::{PgConnection, PgTransaction, Postgres};
 
-use super::Delivery;
 use super::joining::{self, Joined};
-use super::loads::{self, Load, MAX_RECORDS_PER_FARMER, Report, Status, crowded_farmer};
+use super::loads::{self, Load, Report, Status};
 use super::reading::Checked;
-use crate::db::{CopyRows, Lock};
+use super::{Delivery, crowding};
+use crate::db::CopyRows;
 use crate::error::Result;
 use crate::records::stale;
 use crate::vault::{self, Sealed};
@@ -25,41 +25,38 @@ const COPY: &str = "COPY records (load, arrived, observed, source, record_id, fa
 
 /// A source that is known to be empty, and is locked so that it stays so.
 pub struct FirstLoad {
-    transaction: PgTransaction<'static>,
+    pub transaction: PgTransaction<'static>,
     /// Fills the vault meanwhile. An entry that no record comes to need does no harm.
-    vault: PoolConnection<Postgres>,
+    pub vault: PoolConnection<Postgres>,
 }
 
 struct Batch {
     rows: CopyRows,
     farmers: Vec<CompactString>,
+    /// Those who would be past a limit if every batch held as much of theirs.
+    crowded: Vec<String>,
     sealed: Vec<Sealed>,
 }
 
 impl FirstLoad {
-    /// `None` if the upload needs comparing or linking.
-    pub async fn begin(
-        pool: &PgPool,
+    /// Whether the upload needs no comparing and no linking. The source must be locked.
+    pub async fn suits(
+        transaction: &mut PgConnection,
         delivery: &Delivery,
         checked: &Checked,
-    ) -> Result<Option<Self>> {
+    ) -> Result<bool> {
         if delivery.options.dry_run
             || checked.found.lacks_farmer_ids
             || checked.found.rows < FEWEST_ROWS
         {
-            return Ok(None);
+            return Ok(false);
         }
-        let (vault, mut transaction) = (pool.acquire().await?, pool.begin().await?);
-        Lock::Links.share(&mut transaction).await?;
-        loads::lock_source(&mut transaction, delivery.source).await?;
-        let query = sqlx::query_scalar(
-            "SELECT NOT EXISTS (SELECT FROM loads WHERE source = $1 AND status = 'applied')",
-        );
-        let is_empty: bool = query
+        let query = "SELECT NOT EXISTS (SELECT FROM loads WHERE source = $1 AND status = 'applied')
+                        AND NOT EXISTS (SELECT FROM splits WHERE source = $1)";
+        Ok(sqlx::query_scalar(query)
             .bind(delivery.source)
-            .fetch_one(&mut *transaction)
-            .await?;
-        Ok(is_empty.then_some(Self { transaction, vault }))
+            .fetch_one(transaction)
+            .await?)
     }
 
     pub async fn apply(mut self, delivery: &Delivery, mut checked: Checked) -> Result<Load> {
@@ -81,27 +78,26 @@ impl FirstLoad {
         }
         let (spool, problems) = checked.take_rows();
         let stamp = delivery.clone();
+        let batch_count = checked.found.rows as i64 / RECORDS_PER_BATCH as i64 + 1;
         let (mut batches, joining) = joining::start(
             delivery,
             spool,
             problems,
             RECORDS_PER_BATCH,
-            move |records| Batch::of(&stamp, load, records),
+            move |records| Batch::of(&stamp, load, batch_count, records),
         );
-        while let Some(Batch {
-            rows,
-            farmers,
-            sealed,
-        }) = batches.recv().await
-        {
+        let mut crowded = Vec::new();
+        while let Some(batch) = batches.recv().await {
             tokio::try_join!(
-                store_records(&mut self.transaction, rows, &farmers),
-                store_secrets(&mut self.vault, &sealed)
+                store_records(&mut self.transaction, batch.rows, &batch.farmers),
+                store_secrets(&mut self.vault, &batch.sealed)
             )?;
+            crowded.extend(batch.crowded);
         }
+        crowding::check_stored(&mut self.transaction, delivery.source, &crowded).await?;
         let (problems, added) = joining.await??;
         let statement = "WITH merged AS (
-                             UPDATE records SET farmer = survivor FROM redirects
+                             UPDATE records SET farmer = survivor, anchor = given FROM redirects
                              WHERE source = $1 AND records.farmer = redirects.farmer
                                AND EXISTS (SELECT FROM redirects) RETURNING survivor),
                          marked AS (INSERT INTO stale_profiles (farmers) SELECT ARRAY[survivor] FROM merged)
@@ -127,11 +123,21 @@ impl FirstLoad {
 }
 
 impl Batch {
-    fn of(delivery: &Delivery, load: i32, mut records: Vec<Joined>) -> Self {
+    fn of(delivery: &Delivery, load: i32, batch_count: i64, mut records: Vec<Joined>) -> Self {
         records.par_sort_unstable_by(|a, b| a.given.cmp(&b.given));
+        let is_crowded = |same: &&[Joined]| {
+            let bytes: usize = same.iter().map(|record| record.cells.len()).sum();
+            same.len() as i64 * batch_count > crowding::MOST_RECORDS
+                || bytes as i64 * batch_count > crowding::MOST_BYTES
+        };
+        let by_farmer = records.chunk_by(|a, b| a.given == b.given);
         let mut batch = Self {
             rows: CopyRows::default(),
             farmers: Vec::new(),
+            crowded: by_farmer
+                .filter(is_crowded)
+                .filter_map(|same| same[0].given.as_deref().map(String::from))
+                .collect(),
             sealed: Vec::new(),
         };
         for record in records {
@@ -163,12 +169,6 @@ async fn store_records(
     rows: CopyRows,
     farmers: &[CompactString],
 ) -> Result<()> {
-    if farmers
-        .chunk_by(|a, b| a == b)
-        .any(|same| same.len() as i64 > MAX_RECORDS_PER_FARMER)
-    {
-        return Err(crowded_farmer());
-    }
     rows.copy_once(transaction, COPY).await?;
     stale::mark(
         transaction,

@@ -13,9 +13,11 @@ use crate::records::{Record, stale};
 const OPEN_CURSOR: &str = "
     DECLARE unlinked CURSOR FOR
     SELECT record_id, observed, cells, keys FROM changes
-    WHERE outcome IN ('added', 'changed') AND farmer IS NULL ORDER BY keys[1], record_id";
+    WHERE outcome <> 'retired' AND anchor IS NULL ORDER BY keys[1], record_id";
 const NEXT_BATCH: &str = "FETCH 5000 FROM unlinked";
-const COPY: &str = "COPY records (load, arrived, observed, source, record_id, farmer, cells, keys) FROM STDIN (FORMAT binary)";
+const COPY: &str =
+    "COPY records (load, arrived, observed, source, record_id, farmer, anchor, cells, keys)
+                    FROM STDIN (FORMAT binary)";
 
 type Unlinked = (String, Option<NaiveDate>, Vec<u8>, Option<Vec<i32>>);
 
@@ -56,13 +58,14 @@ pub async fn insert_linked(
         let mut rows = CopyRows::default();
         for (record, observed) in records.iter().zip(dates) {
             let row = rows
-                .row(8)
+                .row(9)
                 .value(load)
                 .value(arrived)
                 .value(observed)
                 .value(source);
             row.value(&record.record_id)
                 .value(&record.farmer)
+                .value(&record.anchor)
                 .value(&record.cells)
                 .value(&record.keys);
         }

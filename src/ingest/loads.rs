@@ -13,8 +13,6 @@ use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::tables::CsvWriter;
 
-pub(super) const MAX_RECORDS_PER_FARMER: i64 = 500;
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
@@ -68,10 +66,23 @@ pub struct Report {
     pub error: Option<String>,
 }
 
-/// One load or rollback of a source is applied at a time. Returns how many records it holds.
-pub(super) async fn lock_source(connection: &mut PgConnection, source: i16) -> Result<i64> {
-    let query = sqlx::query_scalar("SELECT records FROM sources WHERE id = $1 FOR NO KEY UPDATE");
+pub(super) async fn records_held(connection: &mut PgConnection, source: i16) -> Result<i64> {
+    let query = sqlx::query_scalar("SELECT records FROM sources WHERE id = $1");
     Ok(query.bind(source).fetch_one(connection).await?)
+}
+
+/// None of the `earlier` loads can be rolled back while this one stands. `None` stands for all of them.
+pub(super) async fn note_reliance(
+    connection: &mut PgConnection,
+    id: i32,
+    earlier: Option<Vec<i32>>,
+) -> Result<()> {
+    sqlx::query("UPDATE loads SET relies_on = $2 WHERE id = $1 AND relies_on IS DISTINCT FROM $2")
+        .bind(id)
+        .bind(earlier)
+        .execute(connection)
+        .await?;
+    Ok(())
 }
 
 pub(super) async fn count_records(
@@ -196,10 +207,4 @@ pub async fn problems_csv(pool: &PgPool, id: i32) -> Result<Vec<u8>> {
         csv.row(&[&row, &column.unwrap_or_default(), &reason, &value, &effect]);
     }
     Ok(csv.into_bytes())
-}
-
-pub(super) fn crowded_farmer() -> Error {
-    Error::TooLarge(format!(
-        "over {MAX_RECORDS_PER_FARMER} records share a farmer id; is `farmer_id` the right column?"
-    ))
 }

@@ -4,6 +4,8 @@
 //! is stored, and applied in one transaction.
 
 mod apply;
+mod comparison;
+mod crowding;
 mod first;
 mod joining;
 mod linking;
@@ -16,13 +18,13 @@ mod spellings;
 mod spool;
 mod stage;
 mod suggest;
+mod versions;
 
 use std::io::Read;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use sqlx::PgPool;
 use utoipa::IntoParams;
 
 pub use loads::{Load, Status, list_loads, load, problems_csv};
@@ -33,6 +35,7 @@ pub use suggest::{Suggestion, suggest_mapping};
 
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
+use crate::registry::Registry;
 use crate::tables::{Format, Layout};
 use crate::values::{DateOrder, DecimalMark, Notation};
 use crate::vault::Vault;
@@ -80,7 +83,11 @@ impl Delivery {
     }
 
     /// Reads `file` on a thread of its own, and returns once the load is durable.
-    pub async fn ingest(self, pool: &PgPool, file: impl Read + Send + 'static) -> Result<Load> {
+    pub async fn ingest(
+        self,
+        registry: &Registry,
+        file: impl Read + Send + 'static,
+    ) -> Result<Load> {
         if self.options.decimals == DecimalMark::Comma && self.layout.format != Format::Csv {
             return Err(Error::invalid(
                 "`decimals=comma` applies only to CSV; here, write numbers as numbers",
@@ -89,10 +96,14 @@ impl Delivery {
         if self.options.as_of.is_some_and(|as_of| as_of > self.arrived) {
             return Err(Error::invalid("`as_of` is in the future"));
         }
+        let pool = &registry.pool;
         let delivery = self.clone();
         let outcome =
             match tokio::task::spawn_blocking(move || reading::read(&delivery, file)).await? {
-                Ok(checked) => apply::apply(pool, &self, checked).await,
+                Ok(checked) => {
+                    let _turn = registry.turn_to_load(self.source).await;
+                    apply::apply(pool, &self, checked).await
+                }
                 Err(error) => Err(error),
             };
         if let Err(refusal @ (Error::Invalid(_) | Error::Conflict(_) | Error::TooLarge(_))) =

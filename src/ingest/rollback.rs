@@ -1,16 +1,17 @@
 //! Undoes a load: removes the versions that it brought, and restores those that it ended.
 
+use futures_util::TryStreamExt;
 use sqlx::{PgConnection, PgPool};
 
 use super::loads::{self, Load, Status};
-use crate::db::Lock;
+use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
-use crate::records::stale;
+use crate::identity::{self, Cause, Move};
+use crate::records::{keys, stale};
 
 pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
-    let mut transaction = pool.begin().await?;
-    Lock::Links.share(&mut transaction).await?;
-    loads::lock_source(&mut transaction, source).await?;
+    let holds = [Hold::Shared(Lock::Links), Hold::Source(source)];
+    let mut transaction = db::begin_holding(pool, &holds, PATIENCE).await?;
     let load = loads::load(&mut *transaction, id).await?;
     match load.status {
         Status::Applied => {}
@@ -25,24 +26,18 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
         )));
     }
 
+    let moves = moves_back(&mut transaction, source, id).await?;
     sqlx::raw_sql("CREATE TEMP TABLE affected (farmer text) ON COMMIT DROP")
         .execute(&mut *transaction)
         .await?;
     for statement in [
-        "INSERT INTO identity_changes (farmer, took_from)
-         SELECT DISTINCT moved.* FROM (
-             SELECT current_farmer(farmer) AS earlier,
-                    (SELECT farmer FROM records WHERE source = $1 AND record_id = old.record_id) AS holder
-             FROM record_history AS old WHERE source = $1 AND ended_by = $2
-         ) AS restored, LATERAL (VALUES (earlier, holder), (holder, NULL)) AS moved
-         WHERE earlier <> holder COLLATE \"C\"",
         "WITH removed AS (DELETE FROM records WHERE source = $1 AND load = $2 RETURNING farmer)
          INSERT INTO affected SELECT farmer FROM removed",
         "WITH ended AS (DELETE FROM record_history WHERE source = $1 AND ended_by = $2 RETURNING *),
          restored AS (
-             INSERT INTO records (load, arrived, observed, source, record_id, farmer, given, cells, keys)
-             SELECT load, arrived, observed, source, record_id, current_farmer(farmer), given, cells, keys
-             FROM ended ORDER BY farmer
+             INSERT INTO records (load, arrived, observed, source, record_id, farmer, anchor, given, cells, keys)
+             SELECT load, arrived, observed, source, record_id, holder, nullif(anchor, holder), given, cells, keys
+             FROM ended, current_farmer(anchor) AS holder ORDER BY anchor
              RETURNING farmer)
          INSERT INTO affected SELECT farmer FROM restored",
         "UPDATE loads SET status = 'rolled_back' WHERE source = $1 AND id = $2",
@@ -56,6 +51,7 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     )
     .await?;
     stale::mark_selected(&mut *transaction, "SELECT DISTINCT farmer FROM affected").await?;
+    identity::move_records(&mut transaction, Cause::Rollback(id), moves).await?;
     transaction.commit().await?;
     Ok(Load {
         status: Status::RolledBack,
@@ -63,7 +59,43 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     })
 }
 
-/// The latest load that replaced a version from this one, or brought back a record that it retired.
+#[derive(sqlx::FromRow)]
+struct Returning {
+    holder: String,
+    keys: Option<Vec<i32>>,
+    earlier_anchor: String,
+    earlier_keys: Option<Vec<i32>>,
+}
+
+/// The records whose farmer id the load had changed.
+async fn moves_back(connection: &mut PgConnection, source: i16, id: i32) -> Result<Vec<Move>> {
+    let mut returning = sqlx::query_as(
+        "SELECT holder, now.keys, old.anchor AS earlier_anchor, old.keys AS earlier_keys
+         FROM record_history AS old, LATERAL (
+             SELECT farmer AS holder, coalesce(anchor, farmer) AS anchor, keys FROM records
+             WHERE source = $1 AND record_id = old.record_id AND given IS NOT NULL LIMIT 1) AS now
+         WHERE source = $1 AND ended_by = $2 AND now.anchor <> old.anchor",
+    )
+    .persistent(false)
+    .bind(source)
+    .bind(id)
+    .fetch(connection);
+    let mut moves = Vec::new();
+    while let Some(record) = returning.try_next().await? {
+        let record: Returning = record;
+        moves.push(Move {
+            is_other_person: keys::are_of_different_people(
+                record.keys.as_deref(),
+                record.earlier_keys.as_deref(),
+            ),
+            ..Move::new(&record.holder, &record.earlier_anchor)
+        });
+    }
+    Ok(moves)
+}
+
+/// The latest load that replaced a version from this one, sent it again or gave way to it, or that brought
+/// back a record that this one retired.
 async fn later_load_in_the_way(
     connection: &mut PgConnection,
     source: i16,
@@ -74,6 +106,8 @@ async fn later_load_in_the_way(
              SELECT ARRAY (SELECT record_id FROM record_history WHERE source = $1 AND ended_by = $2 AND retired) AS ids)
          SELECT max(load) FROM (
              SELECT ended_by FROM record_history WHERE source = $1 AND load = $2
+             UNION ALL
+             SELECT id FROM loads WHERE source = $1 AND id > $2 AND status = 'applied' AND ($2 = ANY (relies_on)) IS NOT FALSE
              UNION ALL
              SELECT load FROM records, retired WHERE source = $1 AND record_id = ANY (ids)
              UNION ALL

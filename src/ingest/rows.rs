@@ -232,10 +232,9 @@ impl RowReader<'_> {
         let (mapping, vault) = (&self.source.mapping, &self.delivery.vault);
         let places = &self.delivery.catalogue.places;
         let context = Context {
-            places,
             arrived: self.delivery.arrived,
             notation: self.delivery.notation(),
-            within: &[],
+            ..Context::today(places)
         };
         let row = RowView { cells, context };
         let plot = mapping.plot(&row);

@@ -10,7 +10,7 @@ use crate::catalogue::{Catalogue, Column, NamedField, PlotColumns, Source};
 use crate::error::{Error, Result};
 use crate::tables::{self, Columns, Layout};
 use crate::values::text::{header_key, is_placeholder, keyword, tidy};
-use crate::values::{CellReader, Context, CropYear, Dialect, Kind, Notation, Per, Season, today};
+use crate::values::{CellReader, Context, CropYear, Dialect, Kind, Per, Season};
 
 const SAMPLE_ROWS: usize = 300;
 const LEAST_LIKENESS: f64 = 0.7;
@@ -311,12 +311,7 @@ fn readable_share(
     let Ok(reader) = CellReader::new(&named.field, dialect) else {
         return 0.0;
     };
-    let context = Context {
-        places: &catalogue.places,
-        arrived: today(),
-        notation: Notation::default(),
-        within: &[],
-    };
+    let context = Context::today(&catalogue.places);
     // A place's name is often clear only beside its parent's, which this does not see.
     let is_readable =
         |cell: &&String| reader.read(cell, &context).is_ok() || reader.kind() == Kind::Place;

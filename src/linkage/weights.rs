@@ -161,7 +161,8 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    pub(super) fn pair_odds(&self, a: u32, b: u32) -> f64 {
+    /// The odds that two single records are of one person.
+    pub fn pair_odds(&self, a: u32, b: u32) -> f64 {
         let ratios = (0..self.ratios.len()).filter_map(|field| {
             let (a, b) = (self.people.cell(a, field)?, self.people.cell(b, field)?);
             Some(self.ratios[field][self.level(field, a, b)])

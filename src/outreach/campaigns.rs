@@ -135,7 +135,7 @@ pub async fn pause_all(pool: &PgPool) -> Result<bool> {
     Ok(sqlx::query(statement).execute(pool).await?.rows_affected() > 0)
 }
 
-/// In order of farmer.
+/// In order of farmer. A notice for an id that has no records left will never go out, and shows as skipped.
 pub fn notices_csv(
     pool: PgPool,
     catalogue: Arc<Catalogue>,
@@ -147,7 +147,11 @@ pub fn notices_csv(
         let (pool, catalogue, area) = (pool.clone(), catalogue.clone(), area.clone());
         async move {
             let query = sqlx::query_as(
-                "SELECT farmer, by_sms, fields, status FROM notices
+                "SELECT farmer, by_sms, fields,
+                        CASE WHEN status IN ('drafted', 'queued', 'listed')
+                              AND (SELECT true FROM records WHERE farmer = notices.farmer LIMIT 1) IS NULL
+                             THEN 'skipped' ELSE status END
+                 FROM notices
                  WHERE campaign = $1 AND farmer > $2 AND home ^@ ANY ($3) ORDER BY farmer LIMIT 10000",
             );
             let mut rows: Vec<(String, bool, Vec<i16>, String)> = query

@@ -70,7 +70,7 @@ fn contact(catalogue: &Catalogue, row: &Row) -> Result<Contact, TableError> {
     let (role, _) = role.ok_or_else(|| row.error("the role must be extension_worker or kendra"))?;
     let place = catalogue
         .places
-        .resolve(&tidy(row.cell(1)), None, &[])
+        .resolve(&tidy(row.cell(1)), None, &[], None)
         .map_err(|fault| row.error(format_args!("the place is {fault}")))?;
     let (name, mobile) = (tidy(row.cell(2)), tidy(row.cell(3)));
     if is_placeholder(&name) || name.len() > LONGEST_NAME {

@@ -99,8 +99,7 @@ pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &st
             .await?;
         close_notices(&mut transaction, farmer, Some("skipped")).await?;
     } else {
-        let statement = "DELETE FROM opt_outs
-                         WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1)";
+        let statement = "DELETE FROM opt_outs WHERE farmer = ANY (ids_of($1))";
         sqlx::query(statement)
             .bind(farmer)
             .execute(&mut *transaction)

@@ -47,3 +47,17 @@ pub fn stored_record_id<'a>(is_secret: bool, vault: &Vault, record_id: &'a str) 
     }
     hex::encode(&vault.hash(&record_id.replace([' ', '-'], ""))[..14]).into()
 }
+
+/// Whether two versions of a record seem to be of different people: they share no key at all, or each
+/// has several numbers and they share none of those. A version without keys shows nothing.
+pub fn are_of_different_people(a: Option<&[i32]>, b: Option<&[i32]>) -> bool {
+    let Some((a, b)) = a.zip(b) else {
+        return false;
+    };
+    let shared = || a.iter().filter(|key| b.contains(key));
+    let has_several_numbers = |keys: &[i32]| keys.iter().filter(|key| !is_place(**key)).count() > 1;
+    match has_several_numbers(a) && has_several_numbers(b) {
+        true => shared().all(|key| is_place(*key)),
+        false => shared().next().is_none(),
+    }
+}

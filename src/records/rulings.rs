@@ -1,11 +1,10 @@
 //! What people have ruled about values, in the form that is stored and read beside source records.
 
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 
 use super::Record;
-use crate::db::Lock;
 use crate::error::Result;
 use crate::values::{PlotKey, Term, Value};
 
@@ -66,47 +65,6 @@ impl Ruling {
     pub fn is_about_same_value(&self, other: &Self) -> bool {
         (self.field, &self.plot, self.term) == (other.field, &other.plot, other.term)
     }
-}
-
-/// A confirmation that changed nothing for one farmer could change the account of the two together.
-pub async fn reopen_unapproved(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
-    sqlx::query(
-        "UPDATE corrections SET status = 'pending'
-         WHERE farmer = $1 AND guarded AND status = 'applied' AND reverts IS NULL AND decided_by IS NULL",
-    )
-    .bind(farmer)
-    .execute(transaction)
-    .await?;
-    Ok(())
-}
-
-/// After a merge or its undoing, gives each of a farmer's corrections to the person it was made for.
-pub async fn follow_redirects(transaction: &mut PgConnection, farmer: &str) -> Result<()> {
-    Lock::Corrections.take(transaction).await?;
-    let statement = "UPDATE corrections SET farmer = current_farmer(made_for) WHERE farmer = $1";
-    sqlx::query(statement)
-        .bind(farmer)
-        .execute(transaction)
-        .await?;
-    Ok(())
-}
-
-/// For a farmer who has turned out to be two people, either of whom may have made these corrections.
-pub async fn lapse(
-    transaction: &mut PgConnection,
-    farmer: &str,
-    since: DateTime<Utc>,
-) -> Result<()> {
-    Lock::Corrections.take(transaction).await?;
-    sqlx::query(
-        "UPDATE corrections SET status = 'lapsed', decided_at = now(), reason = 'the record turned out to be of two people'
-         WHERE farmer = $1 AND made_at >= $2 AND status IN ('pending', 'applied')",
-    )
-    .bind(farmer)
-    .bind(since)
-    .execute(transaction)
-    .await?;
-    Ok(())
 }
 
 pub async fn exist_for(db: impl PgExecutor<'_>, field: usize) -> Result<bool> {

@@ -9,6 +9,8 @@ pub struct Record {
     pub source: i16,
     pub record_id: String,
     pub arrived: NaiveDate,
+    /// The load that brought it; `None` while it is arriving, and for a ruling.
+    pub load: Option<i32>,
     pub cells: Vec<u8>,
     /// Fetched only where they are needed.
     #[sqlx(default)]
@@ -16,9 +18,16 @@ pub struct Record {
     /// Whether the source gave a farmer id. Fetched with the keys.
     #[sqlx(default)]
     pub names_farmer: bool,
+    /// The id that it stands under, if that is not its farmer's. Fetched with the keys.
+    #[sqlx(default)]
+    pub anchor: Option<String>,
 }
 
 impl Record {
+    pub fn anchor(&self) -> &str {
+        self.anchor.as_ref().unwrap_or(&self.farmer)
+    }
+
     /// Whether this stands for a person's ruling, and not for anything that a source sent.
     pub fn is_ruling(&self) -> bool {
         self.source < 0
@@ -53,8 +62,8 @@ pub async fn of_each(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<
 /// Records and rulings, in order of farmer.
 pub async fn of_farmers(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
     let query =
-        "SELECT farmer, source, record_id, arrived, cells FROM records WHERE farmer = ANY($1)
-                 UNION ALL SELECT * FROM rulings WHERE farmer = ANY($1)";
+        "SELECT farmer, source, record_id, arrived, cells, load FROM records WHERE farmer = ANY($1)
+                 UNION ALL SELECT *, NULL FROM rulings WHERE farmer = ANY($1)";
     Ok(in_order_of_farmer(
         sqlx::query_as(query).bind(farmers).fetch_all(db).await?,
     ))
@@ -63,10 +72,10 @@ pub async fn of_farmers(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<V
 /// All the records and rulings of the next few thousand farmers, in order of farmer.
 pub async fn page_after(db: impl PgExecutor<'_>, farmer: &str) -> Result<Vec<Record>> {
     let query = "WITH page AS MATERIALIZED (
-                     SELECT farmer, source, record_id, arrived, cells FROM records
+                     SELECT farmer, source, record_id, arrived, cells, load FROM records
                      WHERE farmer > $1 ORDER BY farmer FETCH FIRST 8000 ROWS WITH TIES)
                  TABLE page UNION ALL
-                 SELECT * FROM rulings WHERE farmer > $1 AND farmer <= (SELECT max(farmer) FROM page)";
+                 SELECT *, NULL FROM rulings WHERE farmer > $1 AND farmer <= (SELECT max(farmer) FROM page)";
     Ok(in_order_of_farmer(
         sqlx::query_as(query).bind(farmer).fetch_all(db).await?,
     ))
@@ -78,7 +87,7 @@ pub async fn of_source_after(
     source: i16,
     record_id: &str,
 ) -> Result<Vec<Record>> {
-    let query = "SELECT farmer, source, record_id, arrived, cells FROM records
+    let query = "SELECT farmer, source, record_id, arrived, cells, load FROM records
                  WHERE source = $1 AND record_id > $2 ORDER BY record_id LIMIT 2000";
     Ok(sqlx::query_as(query)
         .bind(source)
@@ -98,7 +107,7 @@ pub fn belonging_to<'a>(records: &'a [Record], farmer: &str) -> Option<&'a [Reco
 /// Source records alone, in order of farmer.
 pub async fn with_keys(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Record>> {
     let query =
-        "SELECT farmer, source, record_id, arrived, cells, keys, given IS NOT NULL AS names_farmer
+        "SELECT farmer, source, record_id, arrived, cells, load, keys, anchor, given IS NOT NULL AS names_farmer
                  FROM records WHERE farmer = ANY($1) ORDER BY farmer";
     Ok(sqlx::query_as(query).bind(farmers).fetch_all(db).await?)
 }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::agreements::{self, Agreement, Notice};
 use crate::auth::Area;
-use crate::db::{Lock, Page, Paging};
+use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::Dossier;
 use crate::snapshot::Snapshot;
@@ -59,6 +59,8 @@ pub struct Consent {
     /// When it was withdrawn, or ended because records moved to or from the farmer.
     pub ended_at: Option<DateTime<Utc>>,
     pub ended_by: Option<String>,
+    /// Whether it was a merge that ended it. Undoing the merge may bring it back, unless it is withdrawn.
+    pub suspended: bool,
 }
 
 /// Takes each grant with its farmer, and records all of them or none.
@@ -70,10 +72,8 @@ pub async fn grant(
     by: &str,
 ) -> Result<Vec<Consent>> {
     check_size(grants.len())?;
-    let mut transaction = pool.begin().await?;
-    // No merge can now come between finding the farmer and recording their consent.
-    Lock::Links.share(&mut transaction).await?;
     let farmers: Vec<String> = grants.iter().map(|(farmer, _)| farmer.clone()).collect();
+    let mut transaction = identity::begin_about(pool, &farmers, None).await?;
     require_visible(&mut transaction, snapshot, area, &farmers).await?;
 
     let (mut known, mut rows) = (BTreeMap::new(), Vec::new());
@@ -92,16 +92,37 @@ pub async fn grant(
              SELECT farmer, agreement, fields, valid_until, evidence, shown, $2
              FROM jsonb_populate_recordset(NULL::consents, $1) RETURNING *),
          noted AS (INSERT INTO feed_suspects SELECT agreement, farmer FROM granted)
-         SELECT *, NULL::timestamptz AS ended_at, NULL AS ended_by FROM granted ORDER BY id",
+         SELECT *, NULL::timestamptz AS ended_at, NULL AS ended_by, false AS suspended FROM granted ORDER BY id",
     );
-    let consents = statement
+    let consents: Vec<Consent> = statement
         .bind(Json(rows))
         .bind(by)
         .fetch_all(&mut *transaction)
         .await?;
+    end_suspended(&mut transaction, &consents).await?;
     identity::spare_from_merges(&mut transaction, &farmers).await?;
     transaction.commit().await?;
     Ok(consents)
+}
+
+/// A new consent is the farmer's last word to that partner, so no undo may bring an older one back.
+async fn end_suspended(transaction: &mut PgConnection, granted: &[Consent]) -> Result<()> {
+    let (farmers, agreements): (Vec<&str>, Vec<i64>) = granted
+        .iter()
+        .map(|consent| (consent.farmer.as_str(), consent.agreement))
+        .unzip();
+    sqlx::query(
+        "INSERT INTO consent_endings
+         SELECT older.* FROM unnest($1::text[], $2::bigint[]) AS new (farmer, agreement), LATERAL (
+             SELECT id, ended_at, ended_by FROM consent_receipts
+             WHERE farmer = ANY (ids_of(new.farmer)) AND agreement + 0 = new.agreement AND suspended OFFSET 0) AS older
+         ORDER BY 1 ON CONFLICT DO NOTHING",
+    )
+    .bind(farmers)
+    .bind(agreements)
+    .execute(transaction)
+    .await?;
+    Ok(())
 }
 
 fn row(
@@ -209,9 +230,7 @@ async fn require_visible(
 }
 
 pub async fn consent(db: impl PgExecutor<'_>, id: i64) -> Result<Consent> {
-    let query = sqlx::query_as(
-        "SELECT * FROM consents LEFT JOIN consent_endings ON consent = id WHERE id = $1",
-    );
+    let query = sqlx::query_as("SELECT * FROM consent_receipts WHERE id = $1");
     query
         .bind(id)
         .fetch_optional(db)
@@ -222,9 +241,7 @@ pub async fn consent(db: impl PgExecutor<'_>, id: i64) -> Result<Consent> {
 /// Ended ones too, newest first.
 pub async fn list_consents(pool: &PgPool, farmer: &str, paging: &Paging) -> Result<Page<Consent>> {
     let query = sqlx::query_as(
-        "SELECT * FROM consents LEFT JOIN consent_endings ON consent = id
-         WHERE farmer = ANY (ARRAY (SELECT farmer FROM redirects WHERE survivor = $1) || $1) AND id < $2
-         ORDER BY id DESC LIMIT $3",
+        "SELECT * FROM consent_receipts WHERE farmer = ANY (ids_of($1)) AND id < $2 ORDER BY id DESC LIMIT $3",
     );
     let consents = query
         .bind(farmer)

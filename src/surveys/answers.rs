@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 use super::rulings;
 use crate::auth::Caller;
 use crate::catalogue::Catalogue;
+use crate::corrections;
 use crate::error::{Error, Result};
 use crate::ingest::{Problem, Problems};
 use crate::snapshot::Snapshot;
@@ -75,10 +76,11 @@ impl ReturnedSheet {
             .await?
             .ok_or(Error::NotFound("survey"))?;
         let query = sqlx::query_as(
-            "SELECT farmer, field, value FROM survey_farmers JOIN survey_questions USING (survey, farmer)
+            "SELECT farmer, field, CASE WHEN holder IS NOT NULL THEN value END
+             FROM survey_farmers JOIN survey_questions USING (survey, farmer)
              WHERE survey = $1 AND home ^@ ANY ($2) AND ($3::text IS NULL OR farmer = $3)",
         );
-        let asked: Vec<(String, String, Json<Value>)> = query
+        let asked: Vec<(String, String, Option<Json<Value>>)> = query
             .persistent(false)
             .bind(survey)
             .bind(area.paths())
@@ -90,7 +92,7 @@ impl ReturnedSheet {
         let reading = tokio::task::spawn_blocking(move || {
             let asked = asked
                 .into_iter()
-                .map(|(farmer, field, value)| ((farmer, field), value.0))
+                .map(|(farmer, field, value)| ((farmer, field), value.map(|value| value.0)))
                 .collect();
             let mut sheet =
                 SheetReader::new(&returned.snapshot.catalogue, &returned.vault, &fields)?;
@@ -118,7 +120,9 @@ async fn store(
     replies: &ByQuestion<Reply>,
     sealed: &[Sealed],
 ) -> Result<()> {
-    let mut transaction = pool.begin().await?;
+    vault::store(&mut *pool.acquire().await?, sealed).await?;
+    // Each answer finds its farmer once the lock is held, so a move before then does no harm.
+    let mut transaction = corrections::begin(pool, &[]).await?;
     // Later surveys leave out the questions that this one answers, so their reports change too.
     sqlx::query("UPDATE surveys SET report = NULL WHERE id >= $1")
         .bind(sheet.survey)
@@ -132,7 +136,8 @@ async fn store(
              WHERE survey = $1 AND (question.farmer, question.field) = (reply.farmer, reply.field)
                AND (question.outcome, question.true_value) IS DISTINCT FROM (reply.outcome, reply.true_value)
              RETURNING question.farmer, question.field, value, reply.outcome, reply.true_value, true_text)
-         SELECT * FROM changed ORDER BY farmer",
+         SELECT holder AS farmer, field, value, outcome, true_value, true_text
+         FROM changed JOIN survey_farmers USING (farmer) WHERE survey = $1 AND holder IS NOT NULL ORDER BY holder",
     )
     .persistent(false)
     .bind(sheet.survey)
@@ -152,12 +157,13 @@ async fn store(
         &answered,
     )
     .await?;
-    vault::store(&mut transaction, sealed).await?;
     Ok(transaction.commit().await?)
 }
 
 /// By farmer and field.
 type ByQuestion<T> = BTreeMap<(String, String), T>;
+/// The values to ask about. A question that has lapsed has none.
+type Asked = ByQuestion<Option<Value>>;
 
 struct SheetReader<'a> {
     context: Context<'a>,
@@ -185,12 +191,7 @@ impl<'a> SheetReader<'a> {
             .iter()
             .map(|(name, field)| Ok((name.as_str(), (field, reader(field)?))));
         Ok(Self {
-            context: Context {
-                places: &catalogue.places,
-                arrived: today(),
-                notation: Notation::default(),
-                within: &[],
-            },
+            context: Context::today(&catalogue.places),
             vault,
             fields: fields.collect::<Result<_>>()?,
             yes_or_no: reader(&Field::of_kind(Kind::Boolean))?,
@@ -201,7 +202,7 @@ impl<'a> SheetReader<'a> {
         })
     }
 
-    fn read(&mut self, file: impl Read, layout: &Layout, asked: &ByQuestion<Value>) -> Result<()> {
+    fn read(&mut self, file: impl Read, layout: &Layout, asked: &Asked) -> Result<()> {
         let mut columns =
             Columns::required(["farmer", "field", "correct"]).with("true_value", false);
         tables::read(file, layout, &mut columns, |row| {
@@ -222,7 +223,7 @@ impl<'a> SheetReader<'a> {
         }
     }
 
-    fn row(&mut self, row: &Row, asked: &ByQuestion<Value>) -> Result<(), String> {
+    fn row(&mut self, row: &Row, asked: &Asked) -> Result<(), String> {
         row.fault.map_or(Ok(()), |fault| Err(fault.to_string()))?;
         let correct = tidy(row.cell(2));
         if is_placeholder(&correct) && row.cell(3).is_empty() {
@@ -234,7 +235,9 @@ impl<'a> SheetReader<'a> {
         );
         let value = asked
             .get(&key)
-            .ok_or("this farmer and field are not on your call sheet")?;
+            .ok_or("this farmer and field are not on your call sheet")?
+            .as_ref()
+            .ok_or("records have left this farmer since the draw, so the question may be about someone else")?;
         let true_value = self.true_value(row, &key.1);
         let differs = true_value
             .as_ref()

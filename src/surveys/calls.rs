@@ -23,7 +23,7 @@ pub async fn next_to_call(
 ) -> Result<Option<String>> {
     let query = sqlx::query_scalar(
         "SELECT farmer FROM (
-             SELECT farmer FROM survey_farmers WHERE survey = $1 AND home ^@ ANY ($2)
+             SELECT farmer FROM survey_farmers WHERE survey = $1 AND home ^@ ANY ($2) AND holder IS NOT NULL
              ORDER BY hashtext(farmer || $3) OFFSET 0) AS listed
          WHERE (SELECT bool_and(outcome IS NULL) FROM survey_questions
                 WHERE survey = $1 AND farmer = listed.farmer) LIMIT 1",
@@ -38,7 +38,8 @@ pub async fn next_to_call(
 
 pub async fn call(pool: &PgPool, survey: i64, area: &Area, farmer: &str) -> Result<Call> {
     let query = sqlx::query_as(
-        "SELECT name, mobile FROM survey_farmers WHERE survey = $1 AND farmer = $2 AND home ^@ ANY ($3)",
+        "SELECT name, mobile FROM survey_farmers
+         WHERE survey = $1 AND farmer = $2 AND home ^@ ANY ($3) AND holder IS NOT NULL",
     );
     let call: Option<Call> = query
         .bind(survey)

@@ -8,7 +8,7 @@ use sqlx::{PgConnection, PgPool};
 use utoipa::ToSchema;
 
 use super::store::{Survey, survey};
-use crate::db::CopyRows;
+use crate::db::{CopyRows, Lock};
 use crate::error::{Error, Result};
 use crate::farmers::{Address, Dossier};
 use crate::records::{self, Record};
@@ -73,6 +73,8 @@ pub async fn draw(
 
     let drawn = pick_farmers(&mut transaction, new.farmers, id).await?;
     let farmers: Vec<String> = drawn.iter().map(|drawn| drawn.farmer.clone()).collect();
+    // From here on no record moves, so each call's questions and its basis are of one person.
+    Lock::Moves.share(&mut transaction).await?;
     let records = records::of_farmers(&mut *transaction, &farmers).await?;
     let mut sheet = Sheet {
         survey: id,
@@ -92,9 +94,15 @@ pub async fn draw(
         .farmers
         .copy_once(
             &mut transaction,
-            "COPY survey_farmers FROM STDIN (FORMAT binary)",
+            "COPY survey_farmers (survey, farmer, home, stratum, weight, name, mobile) FROM STDIN (FORMAT binary)",
         )
         .await?;
+    sqlx::query(
+        "UPDATE survey_farmers SET holder = farmer, basis = records_of(farmer) WHERE survey = $1",
+    )
+    .bind(id)
+    .execute(&mut *transaction)
+    .await?;
     let columns = "COPY survey_questions (survey, farmer, field, shown, value, confidence, baseline_confidence)
                    FROM STDIN (FORMAT binary)";
     sheet.questions.copy_once(&mut transaction, columns).await?;

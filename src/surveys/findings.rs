@@ -42,9 +42,10 @@ pub async fn findings(
              SELECT id AS survey, key AS field, value -> 'kind' AS kind, value ->> 'unit' AS unit
              FROM surveys, jsonb_each(fields)
              WHERE created_at > (SELECT max(created_at) FROM surveys) - interval '2 years')
-         SELECT DISTINCT ON (farmer, field) farmer, field, kind, unit, value, outcome = 'right' AS is_right, true_value, answered_on
-         FROM survey_questions JOIN asked USING (survey, field)
-         WHERE outcome IN ('right', 'wrong') ORDER BY farmer, field, survey DESC",
+         SELECT DISTINCT ON (holder, field) holder AS farmer, field, kind, unit, value, outcome = 'right' AS is_right,
+                true_value, answered_on
+         FROM survey_questions JOIN asked USING (survey, field) JOIN survey_farmers USING (survey, farmer)
+         WHERE outcome IN ('right', 'wrong') AND holder IS NOT NULL ORDER BY holder, field, survey DESC",
     );
     let answered: Vec<Answered> = query.fetch_all(connection).await?;
     let finding = |answered: Answered| {

@@ -65,7 +65,7 @@ pub async fn sheet(pool: &PgPool, id: i64, area: &Area) -> Result<Vec<u8>> {
     survey(pool, id).await?;
     let query = sqlx::query_as(
         "SELECT farmer, name, mobile, field, shown FROM survey_farmers JOIN survey_questions USING (survey, farmer)
-         WHERE survey = $1 AND home ^@ ANY ($2) ORDER BY home, farmer, field",
+         WHERE survey = $1 AND home ^@ ANY ($2) AND holder IS NOT NULL ORDER BY home, farmer, field",
     );
     let mut rows = query.bind(id).bind(area.paths()).fetch(pool);
     let mut csv = CsvWriter::with_header(&[

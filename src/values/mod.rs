@@ -29,7 +29,7 @@ pub use name::fold_name;
 pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
 pub use number::read_amount;
 pub use odia::is_odia;
-pub use places::{Level, Place, Places};
+pub use places::{FormerPlace, Level, Place, Places};
 pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};
 pub use reader::{CellReader, Context, Dialect, Reading};
 pub use similarity::{Nearness, nearness, similarity};

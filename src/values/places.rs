@@ -1,5 +1,7 @@
 //! The directory of districts, blocks, gram panchayats and villages.
 
+use std::ops::RangeInclusive;
+
 use compact_str::CompactString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -29,47 +31,93 @@ pub struct Place {
     pub parent: Option<String>,
 }
 
+/// A place as it was before it was renamed or moved.
+pub struct FormerPlace {
+    pub place: Place,
+    /// The last load that arrived while it was so.
+    pub until_load: i32,
+}
+
+/// What a place was called, and where it lay, while some loads arrived.
+#[derive(Debug)]
+struct Period {
+    loads: RangeInclusive<i32>,
+    names: Vec<CompactString>,
+    parent: Option<usize>,
+}
+
+/// The state of the directory in which a name is looked up.
+#[derive(Clone, Copy)]
+enum When {
+    AtLoad(i32),
+    Ever,
+}
+
+const NOW: When = When::AtLoad(i32::MAX);
+
 #[derive(Debug, Default)]
 pub struct Places {
     places: Vec<Place>,
     paths: Vec<String>,
+    periods: Vec<Vec<Period>>,
     by_code: HashMap<CompactString, usize>,
+    /// Former names too.
     by_name: HashMap<CompactString, Vec<usize>>,
     /// Villages only.
     by_sound: HashMap<CompactString, Vec<usize>>,
 }
 
 impl Places {
+    /// Takes each place with the last load before it was added, and the former places, oldest first.
     /// Every parent must be of a higher level than its child.
-    pub fn new(mut places: Vec<Place>) -> Self {
-        places.sort_by(|a, b| (a.level, &a.code).cmp(&(b.level, &b.code)));
+    pub fn new(mut places: Vec<(Place, i32)>, former: &[FormerPlace]) -> Self {
+        places.sort_by(|(a, _), (b, _)| (a.level, &a.code).cmp(&(b.level, &b.code)));
+        let mut history = HashMap::<&str, Vec<&FormerPlace>>::default();
+        for earlier in former {
+            history
+                .entry(&earlier.place.code)
+                .or_default()
+                .push(earlier);
+        }
         let mut directory = Self::default();
-        for (index, place) in places.iter().enumerate() {
+        for (index, (place, mut after_load)) in places.into_iter().enumerate() {
             let parent_path = place
                 .parent
                 .as_ref()
                 .and_then(|parent| directory.path(parent));
             let path = format!("{}{}/", parent_path.unwrap_or_default(), place.code);
             directory.paths.push(path);
+            directory.periods.push(Vec::new());
             directory.by_code.insert(place.code.as_str().into(), index);
-            for name in std::iter::once(&place.name).chain(&place.local_name) {
-                if place.level == Level::Village {
-                    directory
-                        .by_sound
-                        .entry(sound_of(name))
-                        .or_default()
-                        .push(index);
-                }
-                let namesakes = directory.by_name.entry(header_key(name)).or_default();
-                if namesakes.last() != Some(&index) {
-                    namesakes.push(index);
-                }
+            for earlier in history.get(place.code.as_str()).into_iter().flatten() {
+                directory.add_period(index, &earlier.place, after_load + 1..=earlier.until_load);
+                after_load = earlier.until_load;
+            }
+            directory.add_period(index, &place, after_load + 1..=i32::MAX);
+            directory.places.push(place);
+        }
+        directory
+    }
+
+    fn add_period(&mut self, index: usize, place: &Place, loads: RangeInclusive<i32>) {
+        let names = || std::iter::once(&place.name).chain(&place.local_name);
+        let file = |namesakes: &mut Vec<usize>| {
+            if namesakes.last() != Some(&index) {
+                namesakes.push(index);
+            }
+        };
+        for name in names() {
+            file(self.by_name.entry(header_key(name)).or_default());
+            if place.level == Level::Village {
+                file(self.by_sound.entry(sound_of(name)).or_default());
             }
         }
-        Self {
-            places,
-            ..directory
-        }
+        let parent = place.parent.as_deref();
+        self.periods[index].push(Period {
+            loads,
+            names: names().map(|name| header_key(name)).collect(),
+            parent: parent.and_then(|code| self.by_code.get(code).copied()),
+        });
     }
 
     /// From the highest level down, and by code within a level.
@@ -105,32 +153,36 @@ impl Places {
     }
 
     /// Finds a place by code, or by name inside the places that the cells `within` name.
+    ///
+    /// A stored cell keeps the meaning that it had when its `load` arrived, whatever has been renamed, moved
+    /// or added since. Failing that, a name is looked up in today's directory, and then among former names.
     pub fn resolve(
         &self,
         tidied: &str,
         level: Option<Level>,
         within: &[&str],
+        load: Option<i32>,
     ) -> Result<&Place, Unreadable> {
         let fits = |index: &usize| level.is_none_or(|level| self.places[*index].level == level);
         if let Some(index) = self.by_code.get(unwrap_code(tidied)).copied().filter(fits) {
             return Ok(&self.places[index]);
         }
-        let namesakes = self
-            .by_name
-            .get(&header_key(tidied))
-            .into_iter()
-            .flatten()
-            .copied();
-        let mut found = namesakes.filter(fits).filter(|index| {
-            within
-                .iter()
-                .all(|parent| self.lies_in(*index, &tidy(parent)))
-        });
-        match (found.next(), found.next()) {
-            (Some(index), None) => Ok(&self.places[index]),
-            (Some(_), Some(_)) => Err(Unreadable::AmbiguousPlace),
-            (None, _) => Err(Unreadable::UnknownPlace),
+        let name = header_key(tidied);
+        let namesakes = self.by_name.get(&name).ok_or(Unreadable::UnknownPlace)?;
+        let mut fault = Unreadable::UnknownPlace;
+        for when in load.map(When::AtLoad).into_iter().chain([NOW, When::Ever]) {
+            let is_meant = |index: &usize| {
+                let is_around = |outer: &&str| self.lies_in(*index, &tidy(outer), when);
+                self.is_called(*index, &name, when) && within.iter().all(is_around)
+            };
+            let mut found = namesakes.iter().copied().filter(fits).filter(is_meant);
+            match (found.next(), found.next()) {
+                (Some(index), None) => return Ok(&self.places[index]),
+                (Some(_), Some(_)) => fault = Unreadable::AmbiguousPlace,
+                (None, _) => {}
+            }
         }
+        Err(fault)
     }
 
     /// The paths of the village with this code, or of those whose names sound like this in either script.
@@ -147,14 +199,31 @@ impl Places {
             .collect()
     }
 
-    fn lies_in(&self, index: usize, parent: &str) -> bool {
-        if is_placeholder(parent) {
-            return true;
-        }
-        let namesakes = self.by_name.get(&header_key(parent)).into_iter().flatten();
-        namesakes
-            .chain(self.by_code.get(unwrap_code(parent)))
-            .any(|outer| *outer != index && self.paths[index].starts_with(&self.paths[*outer]))
+    fn periods_of(&self, index: usize, when: When) -> impl Iterator<Item = &Period> {
+        self.periods[index].iter().filter(move |period| match when {
+            When::AtLoad(load) => period.loads.contains(&load),
+            When::Ever => true,
+        })
+    }
+
+    fn is_called(&self, index: usize, name: &CompactString, when: When) -> bool {
+        self.periods_of(index, when)
+            .any(|period| period.names.contains(name))
+    }
+
+    fn lies_in(&self, index: usize, outer: &str, when: When) -> bool {
+        is_placeholder(outer) || self.is_under(index, unwrap_code(outer), &header_key(outer), when)
+    }
+
+    fn is_under(&self, index: usize, code: &str, name: &CompactString, when: When) -> bool {
+        let mut parents = self
+            .periods_of(index, when)
+            .filter_map(|period| period.parent);
+        parents.any(|parent| {
+            self.places[parent].code == code
+                || self.is_called(parent, name, when)
+                || self.is_under(parent, code, name, when)
+        })
     }
 }
 

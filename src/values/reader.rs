@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
-use super::date::read_date;
+use super::date::{read_date, today};
 use super::field::{Field, Format, Kind};
 use super::identifier::{self, SecretNumber, Token};
 use super::name::fold_name;
@@ -55,9 +55,24 @@ pub struct Context<'a> {
     pub places: &'a Places,
     /// The day on which the cell arrived, which fixes the century of a two-digit year.
     pub arrived: NaiveDate,
+    /// The load that brought a stored cell, which fixes what a place's name means.
+    pub load: Option<i32>,
     pub notation: Notation,
     /// Cells of the same row that name places around this one.
     pub within: &'a [&'a str],
+}
+
+impl<'a> Context<'a> {
+    /// For a cell that is arriving now, in the usual notation.
+    pub fn today(places: &'a Places) -> Self {
+        Self {
+            places,
+            arrived: today(),
+            load: None,
+            notation: Notation::default(),
+            within: &[],
+        }
+    }
 }
 
 /// How one source writes a field.
@@ -265,7 +280,7 @@ impl CellReader {
             Kind::Place => Some(
                 context
                     .places
-                    .resolve(text, self.level, context.within)?
+                    .resolve(text, self.level, context.within, context.load)?
                     .code
                     .as_str()
                     .into(),

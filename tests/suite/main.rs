@@ -11,6 +11,7 @@ mod explanations;
 mod faults;
 mod files;
 mod flags;
+mod histories;
 mod linking;
 mod loads;
 mod notices;

@@ -48,8 +48,8 @@ async fn consents(
                     td { (ui.fields(catalogue, &consent.fields)) }
                     td { (day_of(consent.ended_at.unwrap_or(consent.valid_until))) }
                     td {
-                        @if consent.ended_at.is_none() && consent.valid_until > Utc::now() {
-                            (ui.status(&"active"))
+                        @if (consent.ended_at.is_none() || consent.suspended) && consent.valid_until > Utc::now() {
+                            (ui.status(&if consent.suspended { "suspended" } else { "active" }))
                             (ui.action(&format!("/console/consents/{}/withdrawal", consent.id), "withdraw"))
                         } @else {
                             (ui.status(&"ended"))

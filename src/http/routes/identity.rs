@@ -139,16 +139,14 @@ async fn merge_farmers(
 )]
 async fn undo_merge(access: Allowed<may::Review>, Path(id): Path<i64>) -> Result<Json<Merge>> {
     let merge = identity::merge(access.pool(), id).await?;
-    access
-        .require_farmer(
-            &identity::survivor_of(access.pool(), &merge.survivor)
-                .await?
-                .unwrap_or(merge.survivor),
-        )
-        .await?;
-    identity::undo_merge(access.pool(), access.catalogue(), id)
-        .await
-        .map(Json)
+    // A merge can be undone even after all of its records have been retired.
+    if !access.area().is_everywhere() {
+        let holder = identity::survivor_of(access.pool(), &merge.survivor).await?;
+        access
+            .require_farmer(&holder.unwrap_or(merge.survivor))
+            .await?;
+    }
+    identity::undo_merge(access.pool(), id).await.map(Json)
 }
 
 /// List the merges into and out of a farmer, newest first

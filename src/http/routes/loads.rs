@@ -78,7 +78,7 @@ async fn download_problems(
 
 /// Roll a load back
 ///
-/// Refused if a later load has changed any of the same records; roll that one back first.
+/// Refused if a later load has sent any of the same records; roll that one back first.
 #[utoipa::path(
     post, path = "/v1/loads/{id}/rollback", tag = "Loads",
     responses((status = 200, body = Load))

@@ -28,7 +28,7 @@ fn a_simulated_registry_links_precisely_in_any_load_order() {
                     .map(|row| (format!("{source} {}", row["Reg No"]), row["KO ID"].clone())),
             );
         }
-        run_and_relink(&service);
+        service.run_and_relink();
         let links = service.download("/v1/exports/links.csv").into_iter();
         links
             .map(|row| {
@@ -102,7 +102,7 @@ fn siblings_namesakes_and_holders_of_other_aadhaars_stay_apart() {
         .zip(["2", "3", "4"])
         .map(|(other, id)| arrive(&service, "ppas", id, other))
         .collect();
-    run_and_relink(&service);
+    service.run_and_relink();
 
     assert_eq!(
         service
@@ -139,12 +139,12 @@ fn one_weak_link_does_not_chain_two_people() {
         "1",
         with(ramesh(), json!({"name": null, "born": null})),
     );
-    run_and_relink(&service);
+    service.run_and_relink();
     assert_eq!(
         [
-            holder(&service, "kalia", "1"),
-            holder(&service, "kalia", "2"),
-            holder(&service, "ppas", "1")
+            service.holder("kalia", "1"),
+            service.holder("kalia", "2"),
+            service.holder("ppas", "1")
         ],
         [brother, sister, nameless]
     );
@@ -162,7 +162,7 @@ fn placeholders_and_overused_numbers_link_no_one() {
     service.load("kalia", (0..14).map(at_the_kendra).collect());
     assert_ne!(
         arrive(&service, "ppas", "3", at_the_kendra(3)),
-        holder(&service, "kalia", "3")
+        service.holder("kalia", "3")
     );
 
     let placeholder = json!({"name": "Sita Das", "mobile": "9999999999"});
@@ -183,8 +183,8 @@ fn the_monthly_pass_joins_what_later_records_connect_and_keeps_the_registrys_id(
         with(ramesh(), json!({"farmer": "KO1"})),
     );
     for _ in 0..2 {
-        run_and_relink(&service);
-        assert_eq!(holder(&service, "ppas", "1"), "KO1");
+        service.run_and_relink();
+        assert_eq!(service.holder("ppas", "1"), "KO1");
     }
     service
         .get(&format!("/v1/farmers/{early}/fields/name"))

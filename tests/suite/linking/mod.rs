@@ -28,25 +28,7 @@ fn with(mut record: Value, changes: Value) -> Value {
 /// Loads a record under this id, and returns the farmer whom it was given to.
 fn arrive(service: &Service, source: &str, id: &str, record: Value) -> String {
     service.load(source, with(record, json!({"id": id})));
-    holder(service, source, id)
-}
-
-fn holder(service: &Service, source: &str, id: &str) -> String {
-    let found = each(
-        &service
-            .post("/v1/lookups", json!({"source": source, "record_id": id}))
-            .ok(),
-        "id",
-    );
-    assert_eq!(found.len(), 1, "a record belongs to exactly one farmer");
-    found[0].clone()
-}
-
-fn run_and_relink(service: &Service) {
-    service.run();
-    eventually("the pass ends", || {
-        (service.get("/v1/linking").ok()["pass_running"] == false).then_some(())
-    });
+    service.holder(source, id)
 }
 
 fn reviews(service: &Service) -> Vec<Value> {
@@ -73,7 +55,7 @@ fn duplicates(ids: &[&str]) -> Service {
             with(ramesh(), json!({"farmer": id, "note": id})),
         );
     }
-    run_and_relink(&service);
+    service.run_and_relink();
     service
 }
 

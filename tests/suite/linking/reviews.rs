@@ -15,7 +15,7 @@ fn two_ids_for_one_person_wait_for_a_reviewer_whose_merge_lasts_and_can_be_undon
         ],
         ["KO1", "KO1"]
     );
-    run_and_relink(&service);
+    service.run_and_relink();
     assert!(reviews(&service).is_empty());
 
     service
@@ -26,8 +26,8 @@ fn two_ids_for_one_person_wait_for_a_reviewer_whose_merge_lasts_and_can_be_undon
         .ok();
     assert_eq!(
         [
-            holder(&service, "ppas", "KO2"),
-            holder(&service, "ration", "late")
+            service.holder("ppas", "KO2"),
+            service.holder("ration", "late")
         ],
         ["KO2", "KO2"]
     );
@@ -35,7 +35,7 @@ fn two_ids_for_one_person_wait_for_a_reviewer_whose_merge_lasts_and_can_be_undon
         [service.value("KO1", "note"), service.value("KO1", "area")],
         [json!("KO1"), Value::Null]
     );
-    run_and_relink(&service);
+    service.run_and_relink();
     assert!(reviews(&service).is_empty());
 }
 
@@ -73,7 +73,7 @@ fn no_review_fails_because_another_was_decided_first() {
         .for_each(|review| _ = decide(&service, review, "merge"));
     assert!(reviews(&service).is_empty());
     assert_eq!(
-        service.farmer(&holder(&service, "kalia", "KO1"))["fields"]["name"]["sources"],
+        service.farmer(&service.holder("kalia", "KO1"))["fields"]["name"]["sources"],
         json!(SOURCES)
     );
 }
@@ -89,9 +89,9 @@ fn a_rejection_outlasts_runs_and_merges() {
     };
     decide(&service, &about(json!(["KO2", "KO3"])), "reject");
     decide(&service, &about(json!(["KO1", "KO2"])), "merge");
-    run_and_relink(&service);
+    service.run_and_relink();
     assert!(reviews(&service).is_empty());
-    assert_eq!(holder(&service, "ration", "KO3"), "KO3");
+    assert_eq!(service.holder("ration", "KO3"), "KO3");
 }
 
 #[test]
@@ -122,12 +122,9 @@ fn a_split_takes_its_values_along_and_no_later_record_rejoins_the_two() {
     service
         .post(&format!("/v1/loads/{}/rollback", change["id"]), json!({}))
         .ok();
-    run_and_relink(&service);
+    service.run_and_relink();
     assert_eq!(
-        [
-            holder(&service, "kalia", "1"),
-            holder(&service, "ppas", "1")
-        ],
+        [service.holder("kalia", "1"), service.holder("ppas", "1")],
         [farmer, other.clone()]
     );
     service

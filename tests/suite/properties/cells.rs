@@ -23,6 +23,7 @@ fn read_by(way: Way, field: &serde_json::Value, written: &str) -> Result<Reading
     let context = Context {
         places: &Places::default(),
         arrived: TODAY,
+        load: None,
         notation: Notation::default(),
         within: &[],
     };

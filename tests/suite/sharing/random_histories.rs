@@ -18,7 +18,7 @@ fn no_sequence_of_grants_withdrawals_expiries_and_merges_shows_what_was_not_allo
     let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(2027);
     let (mut live, mut merges, mut seen) = (
         BTreeMap::<i64, (String, &str)>::new(),
-        Vec::<Value>::new(),
+        Vec::<(Value, BTreeMap<i64, (String, &str)>)>::new(),
         0,
     );
 
@@ -48,22 +48,30 @@ fn no_sequence_of_grants_withdrawals_expiries_and_merges_shows_what_was_not_allo
                 )
             }
             (2, _) if farmer != other => {
-                merges.push(
-                    service
-                        .post("/v1/merges", json!({"survivor": farmer, "absorbed": other}))
-                        .ok(),
-                );
+                let merge = service
+                    .post("/v1/merges", json!({"survivor": farmer, "absorbed": other}))
+                    .ok();
                 farmers.retain(|kept| *kept != other);
-                live.retain(|_, (who, _)| ![&farmer, &other].contains(&&*who));
+                let of_either =
+                    live.extract_if(.., |_, (who, _)| [&farmer, &other].contains(&&*who));
+                merges.push((merge, of_either.collect()));
             }
             (3, _) if !merges.is_empty() => {
-                let undone = service
-                    .delete(&format!("/v1/merges/{}", merges.pop().unwrap()["id"]))
-                    .ok();
+                let (merge, suspended) = merges.pop().unwrap();
+                let undone = service.delete(&format!("/v1/merges/{}", merge["id"])).ok();
                 farmers.push(undone["absorbed"].as_str().unwrap().into());
                 live.retain(|_, (who, _)| undone["survivor"] != *who);
+                live.extend(suspended);
             }
             _ => {
+                // A new consent takes the place of those that merges into this farmer have suspended.
+                let mut ids = vec![json!(farmer)];
+                for (merge, suspended) in merges.iter_mut().rev() {
+                    if ids.contains(&merge["survivor"]) {
+                        ids.push(merge["absorbed"].clone());
+                        suspended.clear();
+                    }
+                }
                 let field = *fields.choose(&mut random).unwrap();
                 live.insert(
                     deal.grant(&service, &farmer, json!([field]))["id"]

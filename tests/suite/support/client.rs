@@ -2,7 +2,7 @@ use reqwest::blocking::{Client, ClientBuilder};
 use reqwest::header::{HeaderMap, HeaderName};
 use serde_json::{Value, json};
 
-use super::{Row, eventually, rows};
+use super::{Row, each, eventually, rows};
 
 #[derive(Clone)]
 pub struct Caller {
@@ -161,6 +161,22 @@ impl Caller {
 
     pub fn run(&self) -> Value {
         self.published(self.post("/v1/runs", json!({})).ok())
+    }
+
+    pub fn run_and_relink(&self) {
+        self.run();
+        eventually("the pass ends", || {
+            (self.get("/v1/linking").ok()["pass_running"] == false).then_some(())
+        });
+    }
+
+    /// The farmer who has a record.
+    #[track_caller]
+    pub fn holder(&self, source: &str, record_id: &str) -> String {
+        let lookup = json!({"source": source, "record_id": record_id});
+        let found = each(&self.post("/v1/lookups", lookup).ok(), "id");
+        assert_eq!(found.len(), 1, "a record belongs to exactly one farmer");
+        found[0].clone()
     }
 
     pub fn run_model(&self, model: &str) -> Value {

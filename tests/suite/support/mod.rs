@@ -5,6 +5,7 @@ mod client;
 mod embedded;
 mod fixtures;
 mod gateways;
+mod partners;
 mod process;
 
 pub use browser::{Browser, PASSWORD};
@@ -12,7 +13,8 @@ pub use client::{Caller, Reply};
 pub use embedded::Installation;
 pub use fixtures::*;
 pub use gateways::*;
-pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, pramana};
+pub use partners::Deal;
+pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, Session, pramana};
 
 /// Waits for background work. The limit only keeps a failure from hanging.
 pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {

@@ -1,8 +1,8 @@
 use std::fs;
 use std::ops::Deref;
 use std::process::{Child, Command};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, Mutex};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -47,25 +47,20 @@ impl Database {
         }
     }
 
-    /// The first column of each row, as text.
-    pub fn sql(&self, statement: &str) -> Vec<String> {
+    pub fn session(&self) -> Session {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
             .unwrap();
-        let rows = runtime.block_on(async {
-            let mut connection = PgConnection::connect(&self.url).await.unwrap();
-            sqlx::raw_sql(AssertSqlSafe(statement))
-                .fetch_all(&mut connection)
-                .await
-                .unwrap()
-        });
-        rows.iter()
-            .map(|row| {
-                row.get_unchecked::<Option<String>, _>(0)
-                    .unwrap_or_default()
-            })
-            .collect()
+        let connection = runtime.block_on(PgConnection::connect(&self.url)).unwrap();
+        Session {
+            connection: Mutex::new(connection),
+            runtime,
+        }
+    }
+
+    pub fn sql(&self, statement: &str) -> Vec<String> {
+        self.session().run(statement)
     }
 
     pub fn count(&self, table: &str) -> u64 {
@@ -97,6 +92,27 @@ impl Database {
             .env("PRAMANA_SECRET_KEY", SECRET_KEY);
         command.env("PRAMANA_LOG", "info,pramana=debug");
         command
+    }
+}
+
+/// A connection that stays open, and so can keep a transaction and its locks.
+pub struct Session {
+    connection: Mutex<PgConnection>,
+    runtime: tokio::runtime::Runtime,
+}
+
+impl Session {
+    /// The first column of each row, as text.
+    pub fn run(&self, statement: &str) -> Vec<String> {
+        let mut connection = self.connection.lock().unwrap();
+        let running = sqlx::raw_sql(AssertSqlSafe(statement)).fetch_all(&mut *connection);
+        let rows = self.runtime.block_on(running).unwrap();
+        rows.iter()
+            .map(|row| {
+                row.get_unchecked::<Option<String>, _>(0)
+                    .unwrap_or_default()
+            })
+            .collect()
     }
 }
 
