@@ -15,6 +15,7 @@ paths:
       operationId: live
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -34,6 +35,7 @@ paths:
       operationId: ready
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -53,6 +55,7 @@ paths:
       operationId: show_metrics
       responses:
         '200':
+          description: OK
           content:
             text/plain:
               schema:
@@ -87,6 +90,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -119,6 +123,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -144,6 +149,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -175,6 +181,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -199,6 +206,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -230,6 +238,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -249,7 +258,7 @@ paths:
       parameters:
       - name: farmer
         in: query
-        description: Only reads of this farmer, and downloads, which may have covered them.
+        description: Only what concerned this farmer, with the downloads that held them.
         required: false
         schema:
           type: string
@@ -269,6 +278,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -295,6 +305,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -335,6 +346,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -368,6 +380,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -401,6 +414,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -426,6 +440,7 @@ paths:
           format: int32
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -451,6 +466,7 @@ paths:
           format: int32
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -484,6 +500,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -508,6 +525,7 @@ paths:
           format: int32
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -548,6 +566,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -576,6 +595,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -609,6 +629,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -634,6 +655,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -657,7 +679,8 @@ paths:
           type: integer
           format: int64
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -693,6 +716,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -722,12 +746,17 @@ paths:
           minLength: 1
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -752,7 +781,8 @@ paths:
           type: integer
           format: int64
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -782,6 +812,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -823,6 +854,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -870,6 +902,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -918,6 +951,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -951,6 +985,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -975,6 +1010,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1004,6 +1040,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1042,7 +1079,8 @@ paths:
           format: int32
           minimum: 0
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -1071,6 +1109,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -1096,6 +1135,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -1121,6 +1161,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -1146,6 +1187,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -1170,6 +1212,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1208,6 +1251,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1246,6 +1290,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1284,6 +1329,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1330,6 +1376,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1357,8 +1404,21 @@ paths:
         required: true
         schema:
           type: string
+      - name: year
+        in: query
+        description: In place of the criteria's crop year, or of the latest that is in real use.
+        required: false
+        schema:
+          $ref: '#/components/schemas/CropYear'
+      - name: season
+        in: query
+        description: In place of the criteria's season.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Season'
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1397,6 +1457,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1442,6 +1503,7 @@ paths:
           $ref: '#/components/schemas/Season'
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1480,6 +1542,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1503,7 +1566,8 @@ paths:
         schema:
           type: string
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -1522,7 +1586,8 @@ paths:
         schema:
           type: string
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -1566,6 +1631,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1617,6 +1683,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1639,8 +1706,23 @@ paths:
         required: true
         schema:
           type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1679,6 +1761,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1712,6 +1795,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1736,6 +1820,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1766,6 +1851,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1799,6 +1885,7 @@ paths:
           minimum: 0
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1845,6 +1932,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1879,8 +1967,23 @@ paths:
           - block
           - gram_panchayat
           - village
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1914,6 +2017,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -1947,6 +2051,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -1971,7 +2076,8 @@ paths:
           type: integer
           format: int64
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -1982,7 +2088,8 @@ paths:
     post:
       tags:
       - Keys
-      summary: Replace a key with a new one of the same role and scope
+      summary: Replace a key with a new one of the same role, scope and expiry
+      description: A partner's key that had the usual year gets a new year. A key that has expired cannot be rotated.
       operationId: rotate_key
       parameters:
       - name: id
@@ -2007,6 +2114,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -2023,8 +2131,24 @@ paths:
       - Runs
       summary: List the rulings on which sources copy which
       operationId: list_lineage
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2061,6 +2185,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2088,7 +2213,8 @@ paths:
         schema:
           type: string
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -2103,6 +2229,7 @@ paths:
       operationId: get_linking
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2128,6 +2255,7 @@ paths:
           format: int32
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2153,6 +2281,7 @@ paths:
           format: int32
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -2168,7 +2297,7 @@ paths:
       tags:
       - Loads
       summary: Roll a load back
-      description: Refused if a later load has changed any of the same records; roll that one back first.
+      description: Refused if a later load has sent any of the same records; roll that one back first.
       operationId: roll_back_load
       parameters:
       - name: id
@@ -2187,6 +2316,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2204,6 +2334,21 @@ paths:
       summary: Find farmers by mobile number, Aadhaar number, a source's record id, or name and village
       description: Lists everyone for whom any source gives the number, since families share phones.
       operationId: look_up
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -2212,6 +2357,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2238,12 +2384,17 @@ paths:
           type: string
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2261,6 +2412,21 @@ paths:
       summary: Ask whether a person is already registered
       description: Takes values by the names of identifying fields, and stores none of them.
       operationId: find_matches
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -2273,6 +2439,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2306,6 +2473,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -2331,6 +2499,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2347,8 +2516,24 @@ paths:
       - Reports
       summary: List each office's latest tone beside its data's confidence, the most adverse first
       operationId: list_offices
+      parameters:
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2367,6 +2552,7 @@ paths:
       operationId: get_outbox
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2398,6 +2584,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2432,12 +2619,17 @@ paths:
           - comma
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -2452,6 +2644,7 @@ paths:
       operationId: get_outreach_settings
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2476,6 +2669,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2509,6 +2703,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2541,6 +2736,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -2574,6 +2770,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2607,6 +2804,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2640,6 +2838,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2679,6 +2878,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2708,12 +2908,17 @@ paths:
           minLength: 1
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2747,6 +2952,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2780,6 +2986,7 @@ paths:
         required: true
       responses:
         '202':
+          description: Accepted
           content:
             application/json:
               schema:
@@ -2805,6 +3012,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2830,6 +3038,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -2863,6 +3072,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2914,12 +3124,17 @@ paths:
           minLength: 1
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/plain:
             schema:
               type: string
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -2945,6 +3160,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -2968,7 +3184,8 @@ paths:
           type: integer
           format: int64
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -2998,6 +3215,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3037,6 +3255,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3070,6 +3289,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3104,6 +3324,7 @@ paths:
               - type: 'null'
       responses:
         '202':
+          description: Accepted
           content:
             application/json:
               schema:
@@ -3129,6 +3350,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3163,6 +3385,7 @@ paths:
           minLength: 1
       responses:
         '202':
+          description: Accepted
           content:
             application/json:
               schema:
@@ -3203,10 +3426,11 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_Found'
+                $ref: '#/components/schemas/SearchPage'
         default:
           description: What went wrong
           content:
@@ -3221,6 +3445,7 @@ paths:
       operationId: get_settings
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3245,6 +3470,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3263,6 +3489,7 @@ paths:
       operationId: get_own_agreement
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3296,6 +3523,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3314,6 +3542,7 @@ paths:
       operationId: download_shared
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -3349,6 +3578,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: year
+        in: query
+        description: 'For a season''s field: the crop year. By default, the latest that is in real use.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/CropYear'
+      - name: season
+        in: query
+        description: For a season's field. By default, any season of that year.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Season'
       - name: limit
         in: query
         description: 'How many items to return: 100 by default.'
@@ -3365,10 +3606,11 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_SharedRecord'
+                $ref: '#/components/schemas/SharedPage'
         default:
           description: What went wrong
           content:
@@ -3389,6 +3631,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3419,8 +3662,23 @@ paths:
         required: false
         schema:
           type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3454,6 +3712,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3478,6 +3737,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3508,6 +3768,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3546,6 +3807,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3563,7 +3825,8 @@ paths:
       summary: Load a source's records
       description: |-
         Takes one record or a whole export, gzipped or not, and answers once it is durable. A load is
-        all or nothing, and sending it again changes nothing.
+        all or nothing, and sending it again changes nothing. In JSON, send one record, or `{"records": [...]}`.
+        Plain bytes are read as CSV.
       operationId: load_records
       parameters:
       - name: name
@@ -3638,9 +3901,14 @@ paths:
           application/json:
             schema:
               type: object
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
             schema:
               type: string
+              format: binary
           application/x-ndjson:
             schema:
               type: string
@@ -3650,6 +3918,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3677,6 +3946,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -3715,6 +3985,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3737,8 +4008,23 @@ paths:
         required: true
         schema:
           type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3772,6 +4058,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3804,6 +4091,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -3829,6 +4117,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3865,12 +4154,17 @@ paths:
           minLength: 1
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3896,6 +4190,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3921,6 +4216,7 @@ paths:
           format: int64
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -3939,6 +4235,7 @@ paths:
       operationId: get_assessment
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -3957,6 +4254,7 @@ paths:
       operationId: download_expressions
       responses:
         '200':
+          description: OK
           content:
             text/csv:
               schema:
@@ -3975,12 +4273,17 @@ paths:
       operationId: put_expressions
       requestBody:
         content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
           text/csv:
             schema:
               type: string
         required: true
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -3993,7 +4296,8 @@ paths:
       summary: Go back to the shipped list of expressions
       operationId: restore_expressions
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -4018,7 +4322,8 @@ paths:
                 type: string
         required: true
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -4048,6 +4353,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4080,6 +4386,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4115,8 +4422,23 @@ paths:
         required: false
         schema:
           type: string
+      - name: limit
+        in: query
+        description: 'How many items to return: all by default.'
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the previous page.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4150,6 +4472,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4183,6 +4506,7 @@ paths:
         required: true
       responses:
         '201':
+          description: Created
           content:
             application/json:
               schema:
@@ -4207,7 +4531,8 @@ paths:
           type: integer
           format: int64
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -4237,6 +4562,7 @@ paths:
           minLength: 1
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4270,6 +4596,7 @@ paths:
         required: true
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4302,7 +4629,8 @@ paths:
               $ref: '#/components/schemas/Withdrawals'
         required: true
       responses:
-        '204': {}
+        '204':
+          description: No Content
         default:
           description: What went wrong
           content:
@@ -4344,6 +4672,7 @@ paths:
           type: string
       responses:
         '200':
+          description: OK
           content:
             application/json:
               schema:
@@ -4408,6 +4737,9 @@ components:
       properties:
         action:
           type: string
+          description: |-
+            For a request that may change something: `request` before it starts, and then `done`, `refused`,
+            `failed` or `cut off`.
         actor:
           type: string
         at:
@@ -4421,7 +4753,7 @@ components:
           type:
           - string
           - 'null'
-          description: Null for a change to the registry, and for a download, which covers all that `detail` says.
+          description: Null for a download, and for whatever concerns no one farmer.
         id:
           type: integer
           format: int64
@@ -4684,6 +5016,7 @@ components:
         - evidence
         - granted_at
         - recorded_by
+        - suspended
         properties:
           agreement:
             type: integer
@@ -4714,6 +5047,9 @@ components:
             format: int64
           recorded_by:
             type: string
+          suspended:
+            type: boolean
+            description: Whether it was a merge that ended it. Undoing the merge may bring it back, unless it is withdrawn.
           valid_until:
             type: string
             format: date-time
@@ -4871,7 +5207,7 @@ components:
             type:
             - string
             - 'null'
-            description: Why it was rejected, or lapsed.
+            description: Why it was rejected, has lapsed, or waits for approval again.
           reverts:
             type:
             - integer
@@ -4898,7 +5234,9 @@ components:
       - lapsed
     Criteria:
       type: object
-      description: A farmer meets them by meeting every rule.
+      description: |-
+        A farmer meets them by meeting every rule. The rules on plots and seasons must all hold on one of the
+        farmer's plots, in one season.
       required:
       - rules
       properties:
@@ -4906,6 +5244,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Rule'
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+            description: By default, any season of that year.
+          - type: 'null'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: The crop year of the rules on seasons; by default, the latest that is in real use.
+          - type: 'null'
       additionalProperties: false
     CropYear:
       type: string
@@ -4975,44 +5323,29 @@ components:
         purpose:
           type: string
     Eligibility:
-      oneOf:
-      - type: object
-        description: Every rule is met by a value that is not flagged.
-        required:
-        - result
-        properties:
-          result:
+      type: object
+      required:
+      - result
+      properties:
+        fields:
+          type: array
+          items:
             type: string
-            enum:
-            - meets
-      - type: object
-        description: These fields are well attested, and fail.
-        required:
-        - fields
-        - result
-        properties:
-          fields:
-            type: array
-            items:
-              type: string
-          result:
-            type: string
-            enum:
-            - does_not_meet
-      - type: object
-        description: These fields are missing or flagged, and the answer turns on them.
-        required:
-        - fields
-        - result
-        properties:
-          fields:
-            type: array
-            items:
-              type: string
-          result:
-            type: string
-            enum:
-            - verify
+          description: The fields that fail, or that are to be verified.
+        result:
+          $ref: '#/components/schemas/EligibilityResult'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: The crop year that the rules on seasons were applied to.
+          - type: 'null'
+    EligibilityResult:
+      type: string
+      description: From the best for the farmer to the worst.
+      enum:
+      - meets
+      - verify
+      - does_not_meet
     Errand:
       type: object
       required:
@@ -5713,6 +6046,11 @@ components:
           - 'null'
           items:
             type: string
+        requests_per_minute:
+          type:
+          - integer
+          - 'null'
+          format: int32
         revoked_at:
           type:
           - string
@@ -6169,6 +6507,14 @@ components:
           description: |-
             For `portal`, `operator`, `extension_worker` and `officer`: the places whose farmers it may see.
             Without it, all farmers.
+        requests_per_minute:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            By default, a person's key has the rate in the settings, and an admin, portal or source key has no
+            limit. A partner's rate is in its agreement.
         role:
           $ref: '#/components/schemas/Role'
         source:
@@ -6471,6 +6817,9 @@ components:
             properties:
               action:
                 type: string
+                description: |-
+                  For a request that may change something: `request` before it starts, and then `done`, `refused`,
+                  `failed` or `cut off`.
               actor:
                 type: string
               at:
@@ -6484,7 +6833,7 @@ components:
                 type:
                 - string
                 - 'null'
-                description: Null for a change to the registry, and for a download, which covers all that `detail` says.
+                description: Null for a download, and for whatever concerns no one farmer.
               id:
                 type: integer
                 format: int64
@@ -6554,6 +6903,7 @@ components:
               - evidence
               - granted_at
               - recorded_by
+              - suspended
               properties:
                 agreement:
                   type: integer
@@ -6584,6 +6934,9 @@ components:
                   format: int64
                 recorded_by:
                   type: string
+                suspended:
+                  type: boolean
+                  description: Whether it was a merge that ended it. Undoing the merge may bring it back, unless it is withdrawn.
                 valid_until:
                   type: string
                   format: date-time
@@ -6691,7 +7044,7 @@ components:
                   type:
                   - string
                   - 'null'
-                  description: Why it was rejected, or lapsed.
+                  description: Why it was rejected, has lapsed, or waits for approval again.
                 reverts:
                   type:
                   - integer
@@ -6830,37 +7183,6 @@ components:
                 - string
                 - 'null'
                 description: The code of the farmer's village, if it is known.
-        next:
-          type:
-          - string
-          - 'null'
-          description: Pass this as `after` for the next page. Null on the last.
-    Page_Found:
-      type: object
-      required:
-      - items
-      - next
-      properties:
-        items:
-          type: array
-          items:
-            type: object
-            required:
-            - farmer
-            - confidence
-            properties:
-              confidence:
-                $ref: '#/components/schemas/Confidence'
-              farmer:
-                type: string
-              name:
-                type:
-                - string
-                - 'null'
-              village:
-                type:
-                - string
-                - 'null'
         next:
           type:
           - string
@@ -7021,6 +7343,11 @@ components:
                 - 'null'
                 items:
                   type: string
+              requests_per_minute:
+                type:
+                - integer
+                - 'null'
+                format: int32
               revoked_at:
                 type:
                 - string
@@ -7538,42 +7865,6 @@ components:
           - string
           - 'null'
           description: Pass this as `after` for the next page. Null on the last.
-    Page_SharedRecord:
-      type: object
-      required:
-      - items
-      - next
-      properties:
-        items:
-          type: array
-          items:
-            type: object
-            required:
-            - id
-            - confidence
-            - fields
-            - plots
-            properties:
-              confidence:
-                $ref: '#/components/schemas/Confidence'
-                description: The mean over the values here, and no others.
-              fields:
-                type: object
-                additionalProperties:
-                  $ref: '#/components/schemas/SharedValue'
-                propertyNames:
-                  type: string
-              id:
-                type: string
-              plots:
-                type: array
-                items:
-                  $ref: '#/components/schemas/SharedPlot'
-        next:
-          type:
-          - string
-          - 'null'
-          description: Pass this as `after` for the next page. Null on the last.
     Page_SourceTrust:
       type: object
       required:
@@ -7699,16 +7990,31 @@ components:
               - value
               - farmers
               - sum
+              - plots
+              - plots_of_unknown_area
               properties:
                 block:
-                  type: string
+                  type:
+                  - string
+                  - 'null'
+                  description: Null for plots in villages whose block is not known.
                 farmers:
                   type: integer
                   format: int64
                   minimum: 0
+                plots:
+                  type: integer
+                  format: int64
+                  minimum: 0
+                plots_of_unknown_area:
+                  type: integer
+                  format: int64
+                  description: How many of the plots have no known area, and so add nothing to `sum`.
+                  minimum: 0
                 sum:
                   type: number
                   format: double
+                  description: Over the plots whose area is known.
                 value:
                   type: string
         next:
@@ -8237,6 +8543,7 @@ components:
       - merged
       - rejected
       - superseded
+      - lapsed
     Role:
       type: string
       enum:
@@ -8260,7 +8567,6 @@ components:
       additionalProperties: false
     Rule:
       type: object
-      description: For a plot's or a season's field, any one of the farmer's values may meet it.
       required:
       - field
       properties:
@@ -8434,7 +8740,44 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Rule'
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+            description: By default, any season of that year.
+          - type: 'null'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: The crop year of the rules on seasons; by default, the latest that is in real use.
+          - type: 'null'
       additionalProperties: false
+    SearchPage:
+      type: object
+      required:
+      - items
+      - next
+      - year
+      - season
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Found'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+        season:
+          oneOf:
+          - $ref: '#/components/schemas/Season'
+            description: Null if any season of that year could meet them.
+          - type: 'null'
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: The crop year that the rules on seasons were applied to. Null if there are none.
+          - type: 'null'
     Season:
       type: string
       enum:
@@ -8499,7 +8842,32 @@ components:
           format: double
           description: A profile is flagged when its confidence is under this.
           default: 0.8
+        requests_per_minute:
+          type: integer
+          format: int32
+          description: For each account, and each key of an operator, extension worker or officer that has no rate of its own.
+          default: 600
       additionalProperties: false
+    SharedPage:
+      type: object
+      required:
+      - items
+      - next
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/SharedRecord'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Pass this as `after` for the next page. Null on the last.
+        year:
+          oneOf:
+          - $ref: '#/components/schemas/CropYear'
+            description: The crop year that a filter on a season's field was applied to.
+          - type: 'null'
     SharedPlot:
       type: object
       required:
@@ -9012,16 +9380,31 @@ components:
         - value
         - farmers
         - sum
+        - plots
+        - plots_of_unknown_area
         properties:
           block:
-            type: string
+            type:
+            - string
+            - 'null'
+            description: Null for plots in villages whose block is not known.
           farmers:
             type: integer
             format: int64
             minimum: 0
+          plots:
+            type: integer
+            format: int64
+            minimum: 0
+          plots_of_unknown_area:
+            type: integer
+            format: int64
+            description: How many of the plots have no known area, and so add nothing to `sum`.
+            minimum: 0
           sum:
             type: number
             format: double
+            description: Over the plots whose area is known.
           value:
             type: string
     Trial:

@@ -75,6 +75,14 @@ SELECT DISTINCT ON (source, record_id, given) source, record_id, given, keys, an
 ) AS versions
 WHERE anchor <> given ORDER BY source, record_id, given, load DESC;
 
+-- Format 1 chose a side for a record that was linked to a merged farmer only when the merge was undone.
+-- The service chooses one for each of these, and empties the table.
+CREATE TABLE pending_anchors AS
+SELECT DISTINCT farmer, source, record_id FROM records JOIN merges ON survivor = coalesce(anchor, farmer)
+WHERE given IS NULL AND undone_at IS NULL AND load > last_load AND NOT EXISTS (
+    SELECT FROM record_history AS old
+    WHERE (old.source, old.record_id) = (records.source, records.record_id) AND old.load <= last_load);
+
 -- Each side's records just before the merge, by which an undo tells that nothing has happened since.
 ALTER TABLE merges ADD survivor_records record_key[], ADD absorbed_records record_key[];
 UPDATE merges SET absorbed_records = ARRAY (SELECT moved::record_key FROM unnest(sources, record_ids) AS moved ORDER BY 1);

@@ -78,3 +78,21 @@ need_kannel() {
   as_root service kannel stop >/dev/null 2>&1 || true
   as_root update-rc.d kannel disable >/dev/null 2>&1 || true
 }
+
+# Validates openapi.yaml, and generates from it the Python client that a test drives.
+need_generated_client() {
+  local tools=tests/tools
+  python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
+    install_packages "Python 3.11 or later, with venv" python3 python3-venv
+  [ -x $tools/venv/bin/pip ] || python3 -m venv $tools/venv
+  $tools/venv/bin/pip install --quiet --disable-pip-version-check --requirement $tools/requirements.txt
+  $tools/venv/bin/openapi-spec-validator openapi.yaml
+  # It warns of each media type that it cannot send, so its output is shown only if it fails.
+  local output
+  output=$(PATH=$PWD/$tools/venv/bin:$PATH openapi-python-client generate --path openapi.yaml \
+    --meta none --output-path $tools/pramana_client --overwrite 2>&1) || true
+  if [ ! -f $tools/pramana_client/client.py ] || grep -qE "not be generated|Unable to|Error" <<<"$output"; then
+    echo "$output" >&2
+    exit 1
+  fi
+}

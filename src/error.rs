@@ -33,6 +33,8 @@ pub enum Error {
     UnsupportedFormat(String),
     #[error("{0}")]
     TooMany(String),
+    #[error("{limit} requests a minute are allowed; try again in {seconds} seconds")]
+    OverRate { limit: i32, seconds: i32 },
     /// Nothing was done.
     #[error("{0}")]
     Busy(&'static str),

@@ -35,6 +35,7 @@ pub mod surveys;
 pub mod tables;
 pub mod tone;
 pub mod truth;
+pub mod upgrade;
 pub mod values;
 pub mod vault;
 pub mod worker;

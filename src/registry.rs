@@ -8,7 +8,7 @@ use sqlx::{PgConnection, PgPool};
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
-use crate::db::Lock;
+use crate::db::{self, Lock, PoolSize};
 use crate::error::{Result, without_panic};
 use crate::snapshot::Snapshot;
 use crate::vault::{SecretKey, Vault};
@@ -17,6 +17,10 @@ const LEAD_POLL: Duration = Duration::from_millis(500);
 
 pub struct Registry {
     pub pool: PgPool,
+    /// For key checks, farmer reads, the audit log and health checks, which nothing else may hold up.
+    pub reserved: PgPool,
+    /// For exports and totals.
+    pub scans: PgPool,
     pub vault: Arc<Vault>,
     cached: RwLock<Arc<Snapshot>>,
     /// Lets one request reload the snapshot for all that wait.
@@ -36,6 +40,8 @@ impl Registry {
             loading: Mutex::default(),
             work: Notify::new(),
             stopping: CancellationToken::new(),
+            reserved: db::pool_beside(&pool, PoolSize::RESERVED),
+            scans: db::pool_beside(&pool, PoolSize::SCANS),
             pool,
         })
     }
@@ -43,7 +49,7 @@ impl Registry {
     /// As the database has it now.
     pub async fn snapshot(&self) -> Result<Arc<Snapshot>> {
         let revision = sqlx::query_scalar("SELECT revision FROM state")
-            .fetch_one(&self.pool)
+            .fetch_one(&self.reserved)
             .await?;
         self.snapshot_since(revision).await
     }
@@ -59,7 +65,7 @@ impl Registry {
         if cached.revision >= revision {
             return Ok(cached);
         }
-        let fresh = Arc::new(Snapshot::load(&self.pool, Some(&cached)).await?);
+        let fresh = Arc::new(Snapshot::load(&self.reserved, Some(&cached)).await?);
         *self
             .cached
             .write()

@@ -11,6 +11,7 @@ mod loads;
 mod partners;
 mod reads;
 mod service;
+mod strain;
 
 use anyhow::Result;
 use clap::Parser;
@@ -35,6 +36,9 @@ struct Args {
     /// Time `fuse` instead, beside this command, which is given a file of claims
     #[arg(long, value_name = "COMMAND")]
     fuse_peer: Option<String>,
+    /// Instead, have one caller misbehave in several ways, and time another's reads
+    #[arg(long)]
+    strain: bool,
     /// Also make twelve more runs, and show how the database grows
     #[arg(long)]
     year: bool,
@@ -49,6 +53,9 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     if let Some(peer) = &args.fuse_peer {
         return fuse::measure(peer, args.seed, scratch.path());
+    }
+    if args.strain {
+        return strain::measure(&world, args.seed, scratch.path());
     }
     let postgres = EmbeddedPostgres::start(Keep::Nothing)?;
     let floors = Floors::new(&postgres)?;

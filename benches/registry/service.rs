@@ -148,6 +148,13 @@ impl Service {
         Ok(peak.trim_end_matches("kB").trim().parse()?)
     }
 
+    pub fn forget_peak_memory(&self) -> Result<()> {
+        Ok(fs::write(
+            format!("/proc/{}/clear_refs", self.process.id()),
+            "5",
+        )?)
+    }
+
     pub fn call(&self, method: Method, path: &str, body: impl Into<Body>) -> Result<Value> {
         let request = self
             .client

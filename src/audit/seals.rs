@@ -17,6 +17,9 @@ pub struct Event {
     pub action: Cow<'static, str>,
     pub farmer: Option<String>,
     pub detail: Option<String>,
+    /// Leads to the list of farmers that a download held. Neither is under the seal.
+    #[serde(skip)]
+    pub download: Option<i64>,
 }
 
 #[derive(Clone, PartialEq, sqlx::FromRow)]
@@ -79,8 +82,9 @@ pub async fn prune(
     };
     let statement = sqlx::query(
         "WITH marked AS (UPDATE audit_seals SET signature = $2 WHERE number = $1),
-              unsealed AS (DELETE FROM audit_seals WHERE number < $1)
-         DELETE FROM audit WHERE seal <= $1",
+              unsealed AS (DELETE FROM audit_seals WHERE number < $1),
+              pruned AS (DELETE FROM audit WHERE seal <= $1 RETURNING download)
+         DELETE FROM download_pages WHERE download = ANY (ARRAY (SELECT download FROM pruned WHERE download IS NOT NULL))",
     );
     statement
         .bind(newest.number)

@@ -125,6 +125,7 @@ impl Verification {
             action: entry.action.into(),
             farmer: entry.farmer,
             detail: entry.detail,
+            download: None,
         };
         let events: Vec<Event> = group.into_iter().map(event).collect();
         if !is_dated_alike || *seal != Seal::new(vault, seal.number, seal.at, &events) {

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use chrono::{SubsecRound, Utc};
 use sqlx::{PgExecutor, PgPool};
 
+use super::notes::Note;
 use super::seals::{Event, Seal};
-use crate::auth::Caller;
 use crate::db::{Batcher, Lock};
 use crate::error::Result;
 use crate::vault::Vault;
 
+#[derive(Clone)]
 pub struct Audit(Batcher<Vec<Event>, ()>);
 
 impl Audit {
@@ -36,39 +37,58 @@ impl Audit {
     /// One entry for each farmer.
     pub async fn farmers(
         &self,
-        caller: &Caller,
+        actor: &str,
         action: &'static str,
         farmers: impl IntoIterator<Item = &str>,
     ) -> Result<()> {
-        let event = |farmer: &str| Event {
-            actor: caller.actor.clone(),
-            action: action.into(),
+        let entry = |farmer: &str| Event {
             farmer: Some(farmer.into()),
-            detail: None,
+            ..event(actor, action, None)
         };
-        let events: Vec<Event> = farmers.into_iter().map(event).collect();
+        let events: Vec<Event> = farmers.into_iter().map(entry).collect();
         self.0.submit(events).await
     }
 
-    /// One entry for a file of many farmers. It shows in the history of every farmer.
-    pub async fn download(&self, caller: &Caller, what: String) -> Result<()> {
-        self.change(caller, "download", what).await
+    /// `detail` must hold no personal data.
+    pub async fn change(&self, actor: &str, action: &'static str, detail: String) -> Result<()> {
+        let event = event(actor, action, Some(detail));
+        self.0.submit(vec![event]).await
     }
 
-    /// `detail` must hold no personal data.
-    pub async fn change(
+    /// How `request` ended: an entry for each thing that it did, or else one for itself.
+    pub async fn outcome(
         &self,
-        caller: &Caller,
+        actor: &str,
         action: &'static str,
-        detail: impl ToString,
+        request: String,
+        notes: Vec<Note>,
     ) -> Result<()> {
+        if notes.is_empty() {
+            return self.change(actor, action, request).await;
+        }
+        let entry = |note: Note| Event {
+            farmer: note.farmer,
+            ..event(actor, action, Some(format!("{request}: {}", note.what)))
+        };
+        self.0.submit(notes.into_iter().map(entry).collect()).await
+    }
+
+    pub(super) async fn download(&self, actor: &str, number: i64, what: String) -> Result<()> {
         let event = Event {
-            actor: caller.actor.clone(),
-            action: action.into(),
-            farmer: None,
-            detail: Some(detail.to_string()),
+            download: Some(number),
+            ..event(actor, "download", Some(what))
         };
         self.0.submit(vec![event]).await
+    }
+}
+
+fn event(actor: &str, action: &'static str, detail: Option<String>) -> Event {
+    Event {
+        actor: actor.into(),
+        action: action.into(),
+        farmer: None,
+        detail,
+        download: None,
     }
 }
 
@@ -106,17 +126,44 @@ impl Writer {
                  INSERT INTO audit_seals SELECT $1, $2, $3, $4 FROM pg_advisory_xact_lock_shared($5)
                  WHERE $1 = (SELECT coalesce(max(number), 0) + 1 FROM audit_seals)
                  ON CONFLICT DO NOTHING RETURNING number, at)
-             INSERT INTO audit (seal, at, actor, action, farmer, detail) SELECT * FROM sealed, unnest($6, $7, $8, $9)",
+             INSERT INTO audit (seal, at, actor, action, farmer, detail, download)
+             SELECT * FROM sealed, unnest($6, $7, $8, $9, $10)",
         )
         .bind(seal.number)
         .bind(seal.at)
         .bind(seal.digest)
         .bind(seal.signature)
         .bind(Lock::Audit.key())
-        .bind(events.iter().map(|event| event.actor.as_str()).collect::<Vec<_>>())
-        .bind(events.iter().map(|event| event.action.as_ref()).collect::<Vec<&str>>())
-        .bind(events.iter().map(|event| event.farmer.as_deref()).collect::<Vec<_>>())
-        .bind(events.iter().map(|event| event.detail.as_deref()).collect::<Vec<_>>())
+        .bind(
+            events
+                .iter()
+                .map(|event| event.actor.as_str())
+                .collect::<Vec<_>>(),
+        )
+        .bind(
+            events
+                .iter()
+                .map(|event| event.action.as_ref())
+                .collect::<Vec<&str>>(),
+        )
+        .bind(
+            events
+                .iter()
+                .map(|event| event.farmer.as_deref())
+                .collect::<Vec<_>>(),
+        )
+        .bind(
+            events
+                .iter()
+                .map(|event| event.detail.as_deref())
+                .collect::<Vec<_>>(),
+        )
+        .bind(
+            events
+                .iter()
+                .map(|event| event.download)
+                .collect::<Vec<_>>(),
+        )
         .execute(db)
         .await?;
         Ok(written.rows_affected() > 0)

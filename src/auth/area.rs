@@ -75,6 +75,14 @@ impl std::fmt::Display for Area {
     }
 }
 
+/// A key's or an account's role and places, for the audit log.
+pub(super) fn describe_scope(role: Role, places: Option<&[String]>) -> String {
+    match places {
+        Some(codes) => format!("{role} in {}", codes.join(", ")),
+        None => role.to_string(),
+    }
+}
+
 /// Checks the places that a key or an account is to be limited to.
 pub(super) fn check_scope(
     catalogue: &Catalogue,

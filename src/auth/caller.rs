@@ -22,8 +22,14 @@ pub fn hash_key(key: &str) -> KeyHash {
 pub struct Caller {
     /// How the audit log names the caller.
     pub actor: String,
+    /// Where the portal's user begins in `actor`, if it names one.
+    #[sqlx(skip)]
+    user_from: Option<usize>,
     /// Tells one person from another, as approvals need. A portal is nobody until it names its user.
     person: Option<String>,
+    /// Whose share of the service the request uses: an account, a key with its rotations, or an agreement.
+    pub principal: String,
+    requests_per_minute: Option<i32>,
     pub role: Role,
     pub agreement: Option<i64>,
     source: Option<String>,
@@ -36,7 +42,10 @@ impl Caller {
     pub fn founding_admin() -> Self {
         Self {
             actor: "admin key".into(),
+            user_from: None,
             person: Some("admin key".into()),
+            principal: "admin key".into(),
+            requests_per_minute: None,
             role: Role::Admin,
             agreement: None,
             source: None,
@@ -49,6 +58,7 @@ impl Caller {
         Self {
             actor: format!("user {username}"),
             person: Some(person_named(username)),
+            principal: format!("user {username}"),
             role,
             places,
             ..Self::founding_admin()
@@ -66,9 +76,29 @@ impl Caller {
                 "`On-Behalf-Of` must have from 1 to {LONGEST_NAME} bytes"
             )));
         }
+        self.user_from = Some(self.actor.len());
         self.actor = format!("{} for {}", self.actor, without_aadhaar(user.to_string()));
         self.person = Some(person_named(&user));
         Ok(())
+    }
+
+    /// The actor, without the user whom the portal acts for.
+    pub fn key_actor(&self) -> &str {
+        &self.actor[..self.user_from.unwrap_or(self.actor.len())]
+    }
+
+    /// Not so for an account, or for the key that the service was started with.
+    pub(super) fn has_stored_key(&self) -> bool {
+        self.hash != KeyHash::default()
+    }
+
+    /// The requests that a key may make in a minute, where `usual` is the rate for people.
+    pub fn rate_limit(&self, usual: i32) -> Option<i32> {
+        let is_a_person = matches!(
+            self.role,
+            Role::Operator | Role::ExtensionWorker | Role::Officer
+        );
+        self.requests_per_minute.or(is_a_person.then_some(usual))
     }
 
     pub fn may<P: Permission>(&self) -> bool {

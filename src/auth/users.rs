@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
-use super::area::check_scope;
+use super::area::{check_scope, describe_scope};
 use super::caller::LONGEST_NAME;
 use super::passwords;
 use super::roles::Role;
+use crate::audit;
 use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
@@ -47,6 +48,17 @@ pub struct IssuedUser {
     /// Shown only this once, and good only for choosing another.
     #[schema(required = false)]
     pub password: String,
+}
+
+impl User {
+    fn noted(self, verb: &str) -> Self {
+        let scope = describe_scope(self.role, self.places.as_deref());
+        audit::note(format!(
+            "{verb} account {} ({}), {scope}",
+            self.id, self.username
+        ));
+        self
+    }
 }
 
 fn first_password() -> String {
@@ -91,6 +103,7 @@ pub async fn create_user(
     let about = statement
         .fetch_optional(pool)
         .await?
+        .map(|user: User| user.noted("made"))
         .ok_or(Error::conflict("someone already has this username"))?;
     Ok(IssuedUser { about, password })
 }
@@ -106,7 +119,8 @@ pub async fn reset_password(pool: &PgPool, id: i64) -> Result<IssuedUser> {
         .bind(id)
         .bind(passwords::hash(&password).await?)
         .fetch_optional(pool)
-        .await?;
+        .await?
+        .map(|user: User| user.noted("reset the password of"));
     Ok(IssuedUser {
         about: about.ok_or(Error::NotFound("user"))?,
         password,
@@ -114,14 +128,14 @@ pub async fn reset_password(pool: &PgPool, id: i64) -> Result<IssuedUser> {
 }
 
 pub async fn disable_user(pool: &PgPool, id: i64) -> Result<()> {
-    let statement = sqlx::query(
-        "UPDATE users SET disabled_at = coalesce(disabled_at, now()) WHERE id = $1 RETURNING id",
+    let statement = sqlx::query_as(
+        "UPDATE users SET disabled_at = coalesce(disabled_at, now()) WHERE id = $1 RETURNING *",
     );
     statement
         .bind(id)
         .fetch_optional(pool)
         .await?
-        .map(drop)
+        .map(|user: User| _ = user.noted("disabled"))
         .ok_or(Error::NotFound("user"))
 }
 

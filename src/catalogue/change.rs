@@ -6,7 +6,7 @@ use sqlx::{PgConnection, PgPool, PgTransaction};
 use super::source::Source;
 use super::{Catalogue, Mapping, slots};
 use crate::error::{Error, Result};
-use crate::records::stale;
+use crate::records::stale::{self, Reach};
 
 /// Changes happen one at a time, each to the catalogue as it then is.
 pub struct Change {
@@ -78,9 +78,9 @@ impl Change {
         Ok(())
     }
 
-    /// Any change can alter how stored records read or flag, so every summary is refreshed.
-    pub async fn commit(mut self) -> Result<()> {
-        stale::mark_all(self.connection()).await?;
+    /// A change that alters how stored records read or flag has every summary refreshed.
+    pub async fn commit(mut self, reach: Reach) -> Result<()> {
+        stale::mark_all(self.connection(), reach).await?;
         Ok(self.transaction.commit().await?)
     }
 }

@@ -1,26 +1,42 @@
+use serde_json::json;
 use sqlx::PgPool;
 use sqlx::types::Json;
 
 use super::change::{Change, check_name};
 use super::source::Source;
 use super::{Catalogue, NamedField, PLOT_HELD};
+use crate::audit;
 use crate::error::{Error, Result};
 use crate::records::rulings;
-use crate::values::{CellReader, Dialect, Field};
+use crate::records::stale::Reach;
+use crate::values::{CellReader, Dialect, Field, Kind, Per};
 
 const MAX_FIELDS: usize = 1000;
 
 /// Creates or replaces fields, all or none.
 pub async fn put_fields(pool: &PgPool, known: &Catalogue, fields: &[NamedField]) -> Result<()> {
     let mut change = Change::begin(pool, known).await?;
-    let mut changed = false;
-    for field in fields {
-        changed |= put_field(&mut change, field).await?;
+    let mut changed = Vec::new();
+    for named in fields {
+        changed.extend(put_field(&mut change, named).await?.then_some(named));
     }
-    if changed {
-        change.commit().await
-    } else {
-        Ok(())
+    let Some(reach) = changed.iter().map(|named| reach_of(named)).max() else {
+        return Ok(());
+    };
+    change.commit(reach).await?;
+    match changed.as_slice() {
+        [NamedField { name, field }] => {
+            audit::note(format!("defined the field `{name}` as {}", json!(field)))
+        }
+        several => audit::note(format!("defined {} fields", several.len())),
+    }
+    Ok(())
+}
+
+fn reach_of(NamedField { name, field }: &NamedField) -> Reach {
+    match name == "village" || field.kind == Kind::Place || field.per == Per::Season {
+        true => Reach::Everything,
+        false => Reach::Flags,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::records::packing::Cell;
 use crate::values::text::{header_key, is_placeholder, tidy};
 use crate::values::{
     CellReader, Context, CropYear, Dialect, Field, Kind, Level, Per, PlotKey, Reading, Season,
-    Term, Units, Unreadable, Value, read_plot_number,
+    Term, Units, Unreadable, Value, holds_aadhaar, read_plot_number,
 };
 
 /// A row's cells, by slot, and what else their meaning depends on.
@@ -115,6 +115,15 @@ impl Mapping {
             || (field == PLOT_HELD_INDEX && self.lists_plots())
     }
 
+    /// The cells that hold an Aadhaar number but give no field's value, such as a khata's.
+    pub fn stray_slots(&self, row: &RowView) -> impl Iterator<Item = usize> {
+        let is_stray = |slot: &usize| {
+            holds_aadhaar(row.cell(*slot).text())
+                && self.columns.iter().all(|column| column.slot != *slot)
+        };
+        (0..row.cells.len()).filter(is_stray)
+    }
+
     /// The plot that a row is about, if it names one.
     pub fn plot(&self, row: &RowView) -> Result<Option<PlotKey>, Fault> {
         let Some(plot) = &self.plot else {
@@ -165,10 +174,20 @@ impl Mapping {
 }
 
 impl MappedColumn {
+    /// As `read` does, but with a stray Aadhaar number made secret or refused.
+    pub fn read_to_store(&self, row: &RowView) -> Result<Reading, Unreadable> {
+        self.reader
+            .protect(row.cell(self.slot).text(), self.read(row))
+    }
+
     pub fn read(&self, row: &RowView) -> Result<Reading, Unreadable> {
         match row.cell(self.slot) {
             Cell::Blank | Cell::Sealed(_) => Ok(Reading::Blank),
-            Cell::Secret(token) => Ok(Reading::Value(Value::Secret(token))),
+            Cell::Secret(token) if self.reader.kind() == Kind::Identifier => {
+                Ok(Reading::Value(Value::Secret(token)))
+            }
+            // The column held identifiers when it was stored.
+            Cell::Secret(_) => Ok(Reading::Blank),
             Cell::Text(written) if self.within.is_empty() => {
                 self.reader.read(written, &row.context)
             }

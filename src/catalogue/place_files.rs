@@ -10,7 +10,9 @@ use utoipa::ToSchema;
 
 use super::Catalogue;
 use super::change::Change;
+use crate::audit;
 use crate::error::{Error, Result};
+use crate::records::stale::Reach;
 use crate::tables::{self, Columns, Layout, Row, TableError};
 use crate::values::text::{header_key, is_placeholder, tidy, unwrap_code};
 use crate::values::{Level, Place};
@@ -248,7 +250,11 @@ pub async fn put_places(
         .bind(Json(&written))
         .execute(change.connection())
         .await?;
-        change.commit().await?;
+        change.commit(Reach::Everything).await?;
     }
+    audit::note(format!(
+        "added {} places, and changed {}",
+        report.added, report.changed
+    ));
     Ok(report)
 }

@@ -7,7 +7,9 @@ use utoipa::ToSchema;
 
 use super::Catalogue;
 use super::change::Change;
+use crate::audit;
 use crate::error::{Error, Result};
+use crate::records::stale::Reach;
 use crate::truth::Method;
 use crate::values::Units;
 
@@ -28,6 +30,8 @@ pub struct Settings {
     pub guntha_per_acre: f64,
     /// How long the audit log is kept: at least 365.
     pub audit_retention_days: i32,
+    /// For each account, and each key of an operator, extension worker or officer that has no rate of its own.
+    pub requests_per_minute: i32,
 }
 
 impl Default for Settings {
@@ -38,6 +42,7 @@ impl Default for Settings {
             plot_threshold: 0.8,
             guntha_per_acre: Units::default().guntha_per_acre,
             audit_retention_days: 3 * SHORTEST_RETENTION_DAYS,
+            requests_per_minute: 600,
         }
     }
 }
@@ -49,7 +54,19 @@ impl Settings {
         }
     }
 
+    fn bear_on_flags(&self) -> [f64; 3] {
+        [
+            self.profile_threshold,
+            self.plot_threshold,
+            self.guntha_per_acre,
+        ]
+    }
+
     fn check(&self) -> Result<()> {
+        // Any less, and an admin could shut themselves out of the console.
+        if self.requests_per_minute < 30 {
+            return Err(Error::invalid("`requests_per_minute` must be at least 30"));
+        }
         if ![self.profile_threshold, self.plot_threshold]
             .iter()
             .all(|share| (0.0..=1.0).contains(share))
@@ -75,14 +92,19 @@ pub async fn put_settings(
     changes: serde_json::Map<String, Value>,
 ) -> Result<Settings> {
     let mut change = Change::begin(pool, known).await?;
-    let settings = with_changes(&change.catalogue.settings, changes)?;
+    let settings = with_changes(&change.catalogue.settings, changes.clone())?;
     settings.check()?;
+    audit::note(format!("set {}", Value::from(changes)));
     if settings != change.catalogue.settings {
         sqlx::query("UPDATE state SET settings = $1")
             .bind(Json(&settings))
             .execute(change.connection())
             .await?;
-        change.commit().await?;
+        let reach = match settings.bear_on_flags() == change.catalogue.settings.bear_on_flags() {
+            true => Reach::Nothing,
+            false => Reach::Flags,
+        };
+        change.commit(reach).await?;
     }
     Ok(settings)
 }

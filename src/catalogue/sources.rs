@@ -1,9 +1,12 @@
+use serde_json::json;
 use sqlx::PgPool;
 
 use super::Catalogue;
 use super::change::{Change, check_name};
 use super::source::Source;
+use crate::audit;
 use crate::error::{Error, Result};
+use crate::records::stale::Reach;
 
 const MAX_SOURCES: usize = 500;
 
@@ -27,5 +30,11 @@ pub async fn put_source(
         Err(_) => change.catalogue.sources.len() as i16,
     };
     change.write_source(id, name, source).await?;
-    change.commit().await
+    let reach = match change.holds_data(id).await? {
+        true => Reach::Everything,
+        false => Reach::Nothing,
+    };
+    change.commit(reach).await?;
+    audit::note(format!("defined the source `{name}` as {}", json!(source)));
+    Ok(())
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -11,7 +12,7 @@ use crate::outreach::{GatewayOptions, Sender};
 use crate::registry::Registry;
 use crate::runs::Schedule;
 use crate::worker::Worker;
-use crate::{console, db};
+use crate::{console, db, upgrade};
 
 const BULK_NICENESS: i32 = 15;
 
@@ -78,8 +79,12 @@ pub async fn open(
     schedule: Schedule,
 ) -> anyhow::Result<Arc<App>> {
     yield_bulk_work_to_requests()?;
+    allow_many_connections()?;
     let registry =
         Arc::new(Registry::open(db::connect(database.options()?).await?, &database.secret).await?);
+    upgrade::finish(&registry)
+        .await
+        .context("cannot finish upgrading the database")?;
     tokio::spawn(Worker::new(registry.clone(), schedule).run());
     Ok(Arc::new(App::new(registry, admin_key)?))
 }
@@ -89,6 +94,13 @@ fn yield_bulk_work_to_requests() -> anyhow::Result<()> {
     let threads =
         rayon::ThreadPoolBuilder::new().start_handler(|_| _ = rustix::process::nice(BULK_NICENESS));
     Ok(threads.build_global()?)
+}
+
+/// The usual limit of 1,024 open files is less than the requests that the service admits.
+fn allow_many_connections() -> anyhow::Result<()> {
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = limit.maximum;
+    Ok(setrlimit(Resource::Nofile, limit)?)
 }
 
 /// Serves until SIGINT or SIGTERM, and then lets requests in progress finish.

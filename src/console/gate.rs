@@ -1,5 +1,5 @@
-//! What every request to the console passes through: its session, the check against forged forms,
-//! and the turning of a refusal into a page.
+//! What every request to the console passes through: its session, its user's share of the service, the
+//! check against forged forms, and the turning of a refusal into a page.
 
 use std::sync::Arc;
 
@@ -13,9 +13,9 @@ use subtle::ConstantTimeEq;
 
 use super::form::Form;
 use super::ui::{Sent, Ui};
-use crate::auth::sessions;
+use crate::auth::{User, sessions};
 use crate::error::{Error, Result};
-use crate::http::{App, Problem};
+use crate::http::{App, BODY_WAIT, Lane, Problem, run_and_log};
 use crate::values::Language;
 use crate::vault::{Vault, random_secret};
 
@@ -94,8 +94,21 @@ async fn serve(
     next: Next,
 ) -> Result<Response> {
     ui.user = sessions::user_of(&app.registry.pool, token).await?;
+    let caller = ui.user.as_ref().map(User::as_caller);
+    let principal = caller
+        .as_ref()
+        .map_or("visitors", |caller| &caller.principal);
+    let lane = Lane::of(request.method(), request.uri().path());
+    let slot = app.lanes.admit(principal, lane)?;
+    if let Some(caller) = &caller {
+        let snapshot = app.registry.snapshot().await?;
+        let limit = snapshot.catalogue.settings.requests_per_minute;
+        app.rates.count(caller, limit).await?;
+    }
     if !request.method().is_safe() {
-        let (form, rest) = Form::take_from(request).await?;
+        let reading = tokio::time::timeout(BODY_WAIT, Form::take_from(request)).await;
+        let too_slow = |_| Error::Malformed("the form took too long to arrive".into());
+        let (form, rest) = reading.map_err(too_slow)??;
         let salt = form
             .text("csrf")
             .split('.')
@@ -118,8 +131,14 @@ async fn serve(
         });
         request = rest;
     }
+    slot.take_turn().await?;
     request.extensions_mut().insert(ui.clone());
-    Ok(next.run(request).await)
+    request.extensions_mut().insert(slot.clone());
+    let response = match &caller {
+        Some(caller) => run_and_log(&app.audit, &caller.actor, request, next).await,
+        None => next.run(request).await,
+    };
+    Ok(slot.keep_until_sent(response).await)
 }
 
 fn own_page(written: &str) -> Uri {

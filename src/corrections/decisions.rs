@@ -103,7 +103,7 @@ pub async fn approve(
         outreach::note_visit(&mut transaction, &visit).await?;
     }
     transaction.commit().await?;
-    Ok(approved)
+    Ok(approved.noted())
 }
 
 /// Whoever made a correction may withdraw it; anyone else must be one who may approve.
@@ -130,7 +130,7 @@ pub async fn reject(
     )
     .await?;
     transaction.commit().await?;
-    Ok(rejected)
+    Ok(rejected.noted())
 }
 
 async fn decide(
@@ -174,5 +174,5 @@ pub async fn revert(
     let ids = desk.save(&mut transaction).await?;
     let reversion = store::correction(&mut *transaction, ids[0]).await?;
     transaction.commit().await?;
-    Ok(reversion)
+    Ok(reversion.noted())
 }

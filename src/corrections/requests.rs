@@ -81,7 +81,7 @@ impl Request<'_> {
         let ids = desk.save(&mut transaction).await?;
         let correction = store::correction(&mut *transaction, ids[0]).await?;
         transaction.commit().await?;
-        Ok(correction)
+        Ok(correction.noted())
     }
 }
 

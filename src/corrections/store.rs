@@ -6,11 +6,13 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 use utoipa::ToSchema;
 
+use crate::audit;
 use crate::auth::{Area, Caller};
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::farmers::Locator;
+use crate::farmers::{Locator, keep_visible};
 use crate::records::rulings::Ruling;
+use crate::snapshot::Snapshot;
 use crate::values::{PlotKey, Served};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
@@ -88,6 +90,17 @@ impl Correction {
         caller.person().is_ok_and(|person| person == self.person)
     }
 
+    /// Tells the audit log what the request left it as.
+    pub(super) fn noted(self) -> Self {
+        let Self { id, field, .. } = &self;
+        let status = format!("{:?}", self.status).to_lowercase();
+        audit::note_about(
+            &self.farmer,
+            format!("correction {id} of `{field}` is {status}"),
+        );
+        self
+    }
+
     fn located(self) -> Self {
         Self {
             at: Locator::new(self.ruling.plot.as_ref(), self.ruling.term),
@@ -135,25 +148,33 @@ pub async fn history(pool: &PgPool, farmer: &str, paging: &Paging) -> Result<Pag
     )
 }
 
-/// Those for farmers who live in `area`, newest first.
-pub async fn list_pending(pool: &PgPool, area: &Area, paging: &Paging) -> Result<Page<Correction>> {
+/// Those for farmers who live in `area`, newest first. A page can be short, and still have a `next`.
+pub async fn list_pending(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    area: &Area,
+    paging: &Paging,
+) -> Result<Page<Correction>> {
     let query = sqlx::query_as(select_corrections!(
         "WHERE status = 'pending' AND id < $1
-           AND ($3 OR (SELECT home ^@ ANY ($4) FROM profiles WHERE farmer = correction.farmer))
+           AND ($3 OR (SELECT homes_are_unknown()) OR farmer IN (TABLE stale_farmers)
+                OR (SELECT home ^@ ANY ($4) FROM profiles WHERE farmer = correction.farmer))
          ORDER BY id DESC LIMIT $2"
     ));
-    let query = query
-        .bind(paging.before_id()?)
-        .bind(paging.rows_to_fetch()?);
     let found = query
+        .bind(paging.before_id()?)
+        .bind(paging.rows_to_fetch()?)
         .bind(area.is_everywhere())
         .bind(area.paths())
         .fetch_all(pool)
         .await?;
-    paging.page(
-        found.into_iter().map(Correction::located).collect(),
-        |item| item.id,
-    )
+    let found = found.into_iter().map(Correction::located).collect();
+    let mut page = paging.page(found, |item| item.id)?;
+    keep_visible(pool, snapshot, area, &mut page.items, |item| {
+        std::slice::from_ref(&item.farmer)
+    })
+    .await?;
+    Ok(page)
 }
 
 pub async fn count_pending(pool: &PgPool) -> Result<i64> {

@@ -14,6 +14,14 @@ pub struct Batcher<Input, Output> {
     queue: mpsc::Sender<(Input, oneshot::Sender<Output>)>,
 }
 
+impl<Input, Output> Clone for Batcher<Input, Output> {
+    fn clone(&self) -> Self {
+        Self {
+            queue: self.queue.clone(),
+        }
+    }
+}
+
 impl<Input: Send + 'static, Output: Send + 'static> Batcher<Input, Output> {
     /// `work` gives one output for each input. A batch starts only after its inputs were submitted,
     /// so it never answers with older data than a statement of its own would.

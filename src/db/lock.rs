@@ -26,6 +26,8 @@ pub enum Lock {
     Corrections,
     Campaigns,
     Audit,
+    /// Held by the replica that is finishing an upgrade.
+    Upgrade,
 }
 
 /// Something that a transaction needs before it can start its work.

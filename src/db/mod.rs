@@ -16,10 +16,31 @@ pub use batch::Batcher;
 pub use copy::CopyRows;
 pub use embedded::{EmbeddedPostgres, Keep, find_programs};
 pub use lock::{Hold, Lock, PATIENCE, begin_holding};
-pub use page::{Page, Paging};
+pub use page::{Page, Paging, WholeList};
 
-const CONNECTIONS: u32 = 16;
-const CONNECTION_WAIT: Duration = Duration::from_secs(5);
+/// How many connections a pool may open, and how long a request waits for one.
+#[derive(Clone, Copy)]
+pub struct PoolSize {
+    connections: u32,
+    wait: Duration,
+}
+
+impl PoolSize {
+    const GENERAL: Self = Self {
+        connections: 20,
+        wait: Duration::from_secs(5),
+    };
+    /// One for each batcher, and one for reloads of the catalogue.
+    pub const RESERVED: Self = Self {
+        connections: 5,
+        ..Self::GENERAL
+    };
+    /// A scan keeps its connection for as long as its client reads.
+    pub const SCANS: Self = Self {
+        connections: 9,
+        wait: PATIENCE,
+    };
+}
 
 /// Compiling a statement costs more than it saves on any of ours. A short list of pending keys keeps
 /// look-ups quick. The rest lets Postgres notice a replica that has gone, and free its locks for another.
@@ -45,9 +66,18 @@ pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
         .await
         .context("cannot bring the database's schema up to date")?;
     first.close().await?;
-    let pool = PgPoolOptions::new()
-        .max_connections(CONNECTIONS)
-        .acquire_timeout(CONNECTION_WAIT)
+    Ok(pool_of(PoolSize::GENERAL, options))
+}
+
+/// A further pool on the same database, which nothing that uses the first can exhaust.
+pub fn pool_beside(pool: &PgPool, size: PoolSize) -> PgPool {
+    pool_of(size, (*pool.connect_options()).clone())
+}
+
+fn pool_of(size: PoolSize, options: PgConnectOptions) -> PgPool {
+    PgPoolOptions::new()
+        .max_connections(size.connections)
+        .acquire_timeout(size.wait)
         .test_before_acquire(false)
         .before_acquire(|connection, about| {
             // Under load, a check before each use would add a third to the round trips.
@@ -63,8 +93,7 @@ pub async fn connect(options: PgConnectOptions) -> anyhow::Result<PgPool> {
                     .map(drop)
             })
         })
-        .connect_lazy_with(options);
-    Ok(pool)
+        .connect_lazy_with(options)
 }
 
 /// Sees the database as it stands now, however long it reads.

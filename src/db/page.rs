@@ -34,12 +34,7 @@ impl Paging {
     }
 
     pub fn limit(&self) -> Result<usize> {
-        match self.limit.unwrap_or(DEFAULT_LIMIT) {
-            limit @ 1..=MAX_LIMIT => Ok(limit),
-            _ => Err(Error::invalid(format!(
-                "`limit` must be from 1 to {MAX_LIMIT}"
-            ))),
-        }
+        checked_limit(self.limit.unwrap_or(DEFAULT_LIMIT))
     }
 
     /// One more than the limit, which shows whether another page follows.
@@ -83,6 +78,39 @@ impl Paging {
             .collect();
         later.sort_by(|a, b| name(a).cmp(name(b)));
         self.page(later, |item| name(item).to_owned())
+    }
+}
+
+/// Paging for a list that is worked out whole.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct WholeList {
+    /// How many items to return: all by default.
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+    /// The `next` of the previous page.
+    after: Option<String>,
+}
+
+impl WholeList {
+    pub fn page<T>(&self, items: Vec<T>) -> Result<Page<T>> {
+        let start = self.after.as_deref().map_or(Ok(0), str::parse::<usize>);
+        let start = start.map_err(|_| Paging::bad_cursor())?;
+        let limit = self.limit.map_or(Ok(usize::MAX), checked_limit)?;
+        let end = start.saturating_add(limit);
+        Ok(Page {
+            next: (end < items.len()).then(|| end.to_string()),
+            items: items.into_iter().skip(start).take(limit).collect(),
+        })
+    }
+}
+
+fn checked_limit(limit: usize) -> Result<usize> {
+    match limit {
+        1..=MAX_LIMIT => Ok(limit),
+        _ => Err(Error::invalid(format!(
+            "`limit` must be from 1 to {MAX_LIMIT}"
+        ))),
     }
 }
 

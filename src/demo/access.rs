@@ -21,6 +21,7 @@ pub async fn make_keys(registry: &Registry) -> anyhow::Result<Vec<(String, Strin
             places: None,
             agreement,
             expires_at: None,
+            requests_per_minute: None,
         };
         keys.push((
             role.to_string(),

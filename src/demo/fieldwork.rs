@@ -44,7 +44,7 @@ pub async fn survey(registry: &Registry, world: &World) -> anyhow::Result<()> {
     .id;
     let sheet = surveys::sheet(pool, survey, &Area::everywhere()).await?;
     let mut answers = CsvWriter::with_header(&["farmer", "field", "correct", "true_value"]);
-    for row in csv::Reader::from_reader(sheet.as_slice()).records() {
+    for row in csv::Reader::from_reader(sheet.bytes.as_slice()).records() {
         let row = row?;
         if let Some(truth) = world
             .true_text(&row[0], &row[3])

@@ -4,6 +4,7 @@ use chrono::Days;
 use serde_json::{from_value, json};
 
 use super::ACTOR;
+use crate::audit::Audit;
 use crate::auth::{self, Area, Caller, NewKey, Role, hash_key};
 use crate::db::Paging;
 use crate::registry::Registry;
@@ -49,6 +50,7 @@ pub async fn share(registry: &Registry, world: &World) -> anyhow::Result<()> {
         places: None,
         agreement: Some(agreement),
         expires_at: None,
+        requests_per_minute: None,
     };
     let key = auth::create_key(pool, &snapshot.catalogue, &key).await?.key;
     for caller in auth::callers_by_hash(pool, &[hash_key(&key)])
@@ -56,8 +58,9 @@ pub async fn share(registry: &Registry, world: &World) -> anyhow::Result<()> {
         .into_iter()
         .filter_map(|(caller, _)| caller)
     {
-        let clearance =
-            Clearance::obtain(pool, &caller, snapshot.clone(), registry.vault.clone()).await?;
+        let vault = registry.vault.clone();
+        let audit = Audit::spawn(pool.clone(), vault.clone());
+        let clearance = Clearance::obtain(pool, &caller, snapshot.clone(), vault, audit).await?;
         sharing::list(
             pool,
             &clearance,
@@ -73,6 +76,7 @@ pub async fn share(registry: &Registry, world: &World) -> anyhow::Result<()> {
     Ok(search::put_criteria(
         pool,
         &snapshot.catalogue,
+        &registry.vault,
         "women-with-small-farms",
         &criteria,
         &Caller::founding_admin(),

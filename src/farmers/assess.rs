@@ -55,6 +55,8 @@ pub struct Summary {
     /// The weighted doubt in the flagged values that notices cover.
     pub urgency: f64,
     pub has_sound_mobile: bool,
+    /// The first years of the crop years that have a season's value.
+    pub crop_years: SmallVec<[i16; 4]>,
 }
 
 impl Summary {
@@ -168,6 +170,9 @@ impl<'a> Dossier<'a> {
             } else if Some(field) == mobile {
                 summary.has_sound_mobile = assessed.has_value();
             }
+            let year = assessed.address.term.map(|term| term.year.0 as i16);
+            let new_year = year.filter(|year| !summary.crop_years.contains(year));
+            summary.crop_years.extend(new_year);
             visit(assessed);
         });
         summary.flagged_fields.sort_unstable();

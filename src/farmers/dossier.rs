@@ -1,5 +1,6 @@
 //! Everything that the sources claim about one farmer.
 
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::address::Address;
@@ -163,10 +164,12 @@ impl<'a> Dossier<'a> {
     }
 }
 
+type PlotNumbers = IndexSet<PlotKey, foldhash::fast::RandomState>;
+
 #[derive(Default)]
 struct Gathered<'a> {
     claims: Vec<(Address, Claim<'a>)>,
-    plots: Vec<PlotKey>,
+    plots: PlotNumbers,
     /// Which source lists which plot.
     listings: SmallVec<[(SourceId, u16); 8]>,
 }
@@ -219,7 +222,7 @@ impl<'a> Gathered<'a> {
         self.listings.sort_unstable();
         for of_source in self.listings.chunk_by(|a, b| a.0 == b.0) {
             for plot in 0..self.plots.len() as u16 {
-                let is_listed = of_source.iter().any(|(_, listed)| *listed == plot);
+                let is_listed = of_source.binary_search(&(of_source[0].0, plot)).is_ok();
                 let written = if is_listed { "listed" } else { "not listed" };
                 let claim = Claim {
                     source: of_source[0].0,
@@ -240,10 +243,10 @@ impl<'a> Gathered<'a> {
 
     /// Renumbers the plots in the order of their keys, so that the order of records does not show.
     fn sort_plots(&mut self) -> Vec<PlotKey> {
-        if self.plots.is_sorted() {
-            return std::mem::take(&mut self.plots);
+        if self.plots.iter().is_sorted() {
+            return self.plots.drain(..).collect();
         }
-        let mut sorted = self.plots.clone();
+        let mut sorted: Vec<PlotKey> = self.plots.iter().cloned().collect();
         sorted.sort();
         let ranks: Vec<u16> = self
             .plots
@@ -257,13 +260,11 @@ impl<'a> Gathered<'a> {
     }
 }
 
-fn number_of(plots: &mut Vec<PlotKey>, key: PlotKey) -> Option<u16> {
-    let position = plots
-        .iter()
-        .position(|known| *known == key)
-        .unwrap_or_else(|| {
-            plots.push(key);
-            plots.len() - 1
-        });
-    position.try_into().ok()
+/// `None` once the numbers have run out.
+fn number_of(plots: &mut PlotNumbers, key: PlotKey) -> Option<u16> {
+    let position = match plots.len() < usize::from(u16::MAX) {
+        true => plots.insert_full(key).0,
+        false => plots.get_index_of(&key)?,
+    };
+    Some(position as u16)
 }

@@ -7,7 +7,7 @@ use super::address::Address;
 use super::assess::served_candidate;
 use super::candidates::{Candidate, Contribution, Statement, summarise};
 use super::dossier::Dossier;
-use super::ruled::is_superseded;
+use super::ruled::NewestClaims;
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
 use crate::truth::{Claim, Confidence, FieldModel, Method, Point, Workings};
@@ -110,9 +110,10 @@ pub fn explain(dossier: &mut Dossier, address: Address) -> Explanation {
         model: &snapshot.field_models[usize::from(address.field)],
     };
     let claims = dossier.claims_at(address);
+    let newest = NewestClaims::among(claims);
     let mut superseded: Vec<Statement> = claims
         .iter()
-        .filter(|claim| is_superseded(claim, claims))
+        .filter(|claim| newest.supersede(claim))
         .map(|claim| narrator.statement(claim))
         .collect();
     superseded.sort_by(|a, b| {

@@ -1,23 +1,22 @@
-//! CSV downloads. They stream page by page, and hold no connection while the client reads.
+//! CSV downloads. They stream page by page, from one state of the registry.
 
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use rayon::prelude::*;
-use sqlx::PgPool;
 
 use super::dossier::Dossier;
 use super::explanation::as_written;
 use super::flags::Flagged;
-use super::profiles::{self, Position, Selection};
+use super::profiles::Selection;
+use super::scan::Scan;
 use crate::catalogue::RegisteredSource;
 use crate::error::{Error, Result};
 use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
-use crate::tables::{CsvWriter, OrBlank};
+use crate::tables::{CsvPage, CsvWriter, OrBlank};
 use crate::truth::{Confidence, SourceId};
 
-const FARMERS_PER_PAGE: usize = 1500;
 const FARMERS_PER_TASK: usize = 200;
 
 #[derive(Clone, Copy)]
@@ -76,37 +75,45 @@ impl Export {
         }
     }
 
+    /// `scan` must be of `selection`.
     pub fn stream(
         self,
-        pool: PgPool,
-        snapshot: Arc<Snapshot>,
+        scan: Scan,
         selection: Selection,
-    ) -> impl Stream<Item = Result<Vec<u8>>> + Send {
+    ) -> impl Stream<Item = Result<CsvPage>> + Send {
+        let snapshot = scan.snapshot.clone();
         let selection = Arc::new(selection);
-        let rendered = pages(pool, selection.clone()).map_ok(move |page| {
+        let pages = stream::try_unfold(scan, async |mut scan| {
+            Ok(scan.next_page().await?.map(|page| (page, scan)))
+        });
+        let rendered = pages.map_ok(move |page| {
             let (snapshot, selection) = (snapshot.clone(), selection.clone());
             let rendering =
                 tokio::task::spawn_blocking(move || self.render(&snapshot, &selection, &page));
             async { rendering.await.map_err(Error::from) }
         });
-        stream::iter([Ok(CsvWriter::with_header(self.header()).into_bytes())])
-            .chain(rendered.try_buffered(2))
+        stream::iter([Ok(CsvPage::header(self.header()))]).chain(rendered.try_buffered(2))
     }
 
-    fn render(self, snapshot: &Snapshot, selection: &Selection, page: &[Record]) -> Vec<u8> {
+    fn render(self, snapshot: &Snapshot, selection: &Selection, page: &[Record]) -> CsvPage {
         let farmers: Vec<&[Record]> = records::by_farmer(page).collect();
         let render_some = |farmers: &[&[Record]]| {
-            let mut csv = CsvWriter::default();
-            farmers
-                .iter()
-                .for_each(|records| self.write(&mut csv, snapshot, selection, records));
-            csv.into_bytes()
+            let (mut csv, mut shown) = (CsvWriter::default(), Vec::new());
+            for records in farmers {
+                let rows_before = csv.rows();
+                self.write(&mut csv, snapshot, selection, records);
+                shown.extend((csv.rows() > rows_before).then(|| records[0].farmer.clone()));
+            }
+            (csv.into_bytes(), shown)
         };
-        farmers
+        let (parts, shown): (Vec<_>, Vec<_>) = farmers
             .par_chunks(FARMERS_PER_TASK)
             .map(render_some)
-            .collect::<Vec<_>>()
-            .concat()
+            .unzip();
+        CsvPage {
+            bytes: parts.concat(),
+            farmers: shown.concat(),
+        }
     }
 
     fn write(
@@ -130,31 +137,6 @@ impl Export {
             Self::Suspects { source } => write_suspects(csv, &mut dossier, source, records),
         }
     }
-}
-
-/// The selected farmers' records, each farmer's together.
-pub fn pages(pool: PgPool, selection: Arc<Selection>) -> impl Stream<Item = Result<Vec<Record>>> {
-    stream::try_unfold(Position::default(), move |after| {
-        let (pool, selection) = (pool.clone(), selection.clone());
-        async move {
-            if selection.covers_everyone() {
-                let page = records::page_after(&pool, &after.farmer).await?;
-                let last = page.last().map(|record| Position {
-                    farmer: record.farmer.clone(),
-                    ..after
-                });
-                return Ok(last.map(|last| (page, last)));
-            }
-            let mut positions =
-                profiles::select(&pool, &selection, &after, FARMERS_PER_PAGE).await?;
-            let farmers: Vec<String> = positions
-                .iter()
-                .map(|position| position.farmer.clone())
-                .collect();
-            let page = records::of_farmers(&pool, &farmers).await?;
-            Ok(positions.pop().map(|last| (page, last)))
-        }
-    })
 }
 
 fn write_golden(csv: &mut CsvWriter, dossier: &mut Dossier) {

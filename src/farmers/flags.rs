@@ -1,16 +1,16 @@
 //! Lists of farmers with doubtful or missing values.
 
 use serde::Serialize;
-use sqlx::PgPool;
 use utoipa::ToSchema;
 
 use super::dossier::Dossier;
 use super::explanation::Locator;
-use super::profiles::{self, Position, Selection};
+use super::index::Index;
+use super::profiles::{Position, Selection};
 use crate::db::{Page, Paging};
 use crate::error::Result;
 use crate::records;
-use crate::snapshot::Snapshot;
+use crate::registry::Registry;
 use crate::truth::Confidence;
 
 #[derive(Serialize, ToSchema)]
@@ -65,27 +65,26 @@ impl Flagged {
 
 /// By place, and then by farmer id.
 pub async fn flagged_page(
-    pool: &PgPool,
-    snapshot: &Snapshot,
-    selection: &Selection,
+    registry: &Registry,
+    selection: Selection,
     paging: &Paging,
 ) -> Result<Page<Flagged>> {
     let after = Position::from_cursor(paging.after.as_deref())?;
-    let positions = profiles::select(pool, selection, &after, paging.limit()? + 1).await?;
-    let page = paging.page(positions, Position::cursor)?;
-    let farmers: Vec<String> = page
-        .items
-        .into_iter()
-        .map(|position| position.farmer)
-        .collect();
-    let records = records::of_farmers(pool, &farmers).await?;
-    let describe = |farmer: &String| {
+    let limit = paging.limit()?;
+    if registry.snapshot().await?.run.is_none() {
+        return Ok(Page::whole(Vec::new()));
+    }
+    let mut index = Index::open(registry, selection).await?;
+    let page = paging.page(index.after(&after, limit + 1).await?, Position::cursor)?;
+    let records = index.records_at(&page.items).await?;
+    let describe = |position: &Position| {
+        let records = records::belonging_to(&records, &position.farmer)?;
         Flagged::of(
-            &mut Dossier::new(snapshot, records::belonging_to(&records, farmer)?),
-            selection,
+            &mut Dossier::new(&index.snapshot, records),
+            index.selection(),
         )
     };
-    let items = tokio::task::block_in_place(|| farmers.iter().filter_map(describe).collect());
+    let items = tokio::task::block_in_place(|| page.items.iter().filter_map(describe).collect());
     Ok(Page {
         items,
         next: page.next,

@@ -8,7 +8,7 @@ use super::dossier::Dossier;
 use crate::catalogue::PLOT_HELD;
 use crate::snapshot::Snapshot;
 use crate::truth::Confidence;
-use crate::values::{PlotKey, Served, Term};
+use crate::values::{PlotKey, Served, Term, Token, Value};
 
 #[derive(Serialize, ToSchema)]
 pub struct GoldenRecord<'a> {
@@ -39,6 +39,9 @@ pub struct GoldenValue<'a> {
     /// The correction in force, if a person has ruled on the value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub correction: Option<i64>,
+    /// By which a number that is served masked can still be compared.
+    #[serde(skip)]
+    pub token: Option<Token>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -65,14 +68,14 @@ pub struct GoldenSeason<'a> {
 #[derive(Default)]
 pub struct Values<'a>(pub Vec<(&'a str, GoldenValue<'a>)>);
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    pub fn get(&self, field: &str) -> Option<&GoldenValue<'a>> {
+        let found = self.0.iter().find(|(name, _)| *name == field);
+        found.map(|(_, value)| value)
+    }
+
     pub fn served(&self, field: &str) -> Option<&Served> {
-        self.0
-            .iter()
-            .find(|(name, _)| *name == field)?
-            .1
-            .value
-            .as_ref()
+        self.get(field)?.value.as_ref()
     }
 }
 
@@ -84,8 +87,13 @@ impl Serialize for Values<'_> {
 
 impl<'a> GoldenValue<'a> {
     fn of(snapshot: &'a Snapshot, assessed: &Assessed) -> Self {
+        let value = assessed.value();
         Self {
-            value: assessed.served(),
+            value: value.map(|(value, written)| value.serve(&assessed.named.field, written)),
+            token: match value {
+                Some((Value::Secret(token), _)) => Some(*token),
+                _ => None,
+            },
             confidence: assessed.confidence,
             flagged: assessed.flagged,
             correction: assessed.ruled.map(|ruled| ruled.id),
@@ -102,6 +110,13 @@ impl<'a> GoldenRecord<'a> {
     /// One of the farmer's own values, as text.
     pub fn text(&self, field: &str) -> Option<String> {
         self.fields.served(field).map(ToString::to_string)
+    }
+
+    /// The plots that are likelier than not to be the farmer's.
+    pub fn own_plots(&self) -> impl Iterator<Item = &GoldenPlot<'a>> {
+        self.plots.iter().filter(|plot| {
+            plot.held.value == Some(Served::Boolean(true)) && plot.held.confidence.get() >= 0.5
+        })
     }
 
     /// Every value of a defined field, with its field's name and its plot.

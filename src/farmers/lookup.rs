@@ -9,6 +9,7 @@ use super::names::by_name;
 use crate::auth::Area;
 use crate::error::{Error, Result};
 use crate::records::{self, Record, keys, rulings};
+use crate::registry::Registry;
 use crate::snapshot::Snapshot;
 use crate::values::text::{tidy, unwrap_code};
 use crate::values::{Field, Format, Kind, Unreadable, Value, read_aadhaar, read_phone};
@@ -35,9 +36,8 @@ pub struct Lookup {
 
 /// The records, in order of farmer, of everyone for whom any source or correction gives the number.
 pub async fn look_up(
-    pool: &PgPool,
+    registry: &Registry,
     snapshot: &Snapshot,
-    vault: &Vault,
     area: &Area,
     lookup: &Lookup,
 ) -> Result<Vec<Record>> {
@@ -50,8 +50,10 @@ pub async fn look_up(
     .iter()
     .any(|given| given.is_some());
     match (&lookup.name, &lookup.village, has_number) {
-        (None, None, _) => by_number(pool, snapshot, vault, lookup).await,
-        (Some(name), Some(village), false) => by_name(pool, snapshot, area, name, village).await,
+        (None, None, _) => by_number(&registry.pool, snapshot, &registry.vault, lookup).await,
+        (Some(name), Some(village), false) => {
+            by_name(registry, snapshot, area, name, village).await
+        }
         _ => Err(Error::invalid(CHOICES)),
     }
 }

@@ -1,13 +1,13 @@
 //! Finds farmers by name, within a village.
 
-use sqlx::PgPool;
-
 use super::address::Address;
 use super::dossier::Dossier;
-use super::profiles::{self, Position, Selection};
+use super::index::Index;
+use super::profiles::{Position, Selection};
 use crate::auth::Area;
 use crate::error::{Error, Result};
 use crate::records::{self, Record};
+use crate::registry::Registry;
 use crate::snapshot::Snapshot;
 use crate::values::text::tidy;
 use crate::values::{Value, fold_name};
@@ -20,7 +20,7 @@ const ALIKE: f64 = 0.92;
 
 /// The records, in order of farmer, of those whose name in any source has every word of `name`.
 pub async fn by_name(
-    pool: &PgPool,
+    registry: &Registry,
     snapshot: &Snapshot,
     area: &Area,
     name: &str,
@@ -35,24 +35,18 @@ pub async fn by_name(
         ),
         (villages.is_empty(), "no village has this name or code"),
     ])?;
-    profiles::require_run(snapshot)?;
     let selection = Selection::all_in(Area::of_paths(
         villages.into_iter().filter(|path| area.contains(path)),
     ));
-    let residents = profiles::select(pool, &selection, &Position::default(), MOST_SEARCHED).await?;
+    let mut index = Index::open(registry, selection).await?;
+    let residents = index.after(&Position::default(), MOST_SEARCHED).await?;
     if residents.len() == MOST_SEARCHED {
         return Err(Error::invalid(
             "too many farmers live in villages of this name; give the village's code",
         ));
     }
-    let records = records::of_farmers(
-        pool,
-        &residents
-            .into_iter()
-            .map(|resident| resident.farmer)
-            .collect::<Vec<_>>(),
-    )
-    .await?;
+    let records = index.records_at(&residents).await?;
+    drop(index);
     let address = Address::of_farmer(catalogue.known_field("name")?);
     let has_name = |records: &&[Record]| {
         let dossier = Dossier::new(snapshot, records);

@@ -2,20 +2,20 @@
 //!
 //! It serves only as an index: what a list shows is computed afresh from the records.
 
-use std::time::{Duration, Instant};
-
-use sqlx::{PgConnection, PgPool};
+use rayon::prelude::*;
+use sqlx::PgConnection;
 
 use super::assess::Summary;
+use super::crop_years::CropYearCounts;
 use super::dossier::Dossier;
 use crate::auth::Area;
 use crate::db::{CopyRows, Paging};
 use crate::error::{Error, Result};
-use crate::records;
+use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 use crate::values::{Language, Value};
 
-const REFRESH_WAIT: Duration = Duration::from_secs(2);
+const FARMERS_PER_TASK: usize = 200;
 
 pub struct Profile<'a> {
     pub farmer: &'a str,
@@ -41,6 +41,15 @@ impl Selection {
             only_flagged: false,
             flagged_field: None,
         }
+    }
+
+    pub fn holds(&self, profile: &Profile) -> bool {
+        let summary = &profile.summary;
+        self.area.contains(profile.home)
+            && (summary.needs_attention() || !self.only_flagged)
+            && self
+                .flagged_field
+                .is_none_or(|field| summary.flagged_fields.contains(&field))
     }
 
     /// If so, the summaries are not needed to find them.
@@ -75,58 +84,6 @@ impl Position {
     }
 }
 
-pub async fn select(
-    pool: &PgPool,
-    selection: &Selection,
-    after: &Position,
-    limit: usize,
-) -> Result<Vec<Position>> {
-    let mut found = Vec::new();
-    for path in selection.area.paths() {
-        if found.len() == limit {
-            break;
-        }
-        let start = Position {
-            home: path.clone(),
-            farmer: String::new(),
-        }
-        .max(after.clone());
-        // `~` sorts after every letter of a place's code.
-        let query = sqlx::query_as(
-            "SELECT home, farmer FROM profiles
-             WHERE (home, farmer) > ($1, $2) AND home < $3 || '~'
-               AND (flagged OR NOT $4) AND ($5::smallint IS NULL OR $5 = ANY (flagged_fields))
-             ORDER BY home, farmer LIMIT $6",
-        );
-        let query = query.bind(start.home).bind(start.farmer).bind(path);
-        let query = query
-            .bind(selection.only_flagged)
-            .bind(selection.flagged_field)
-            .bind((limit - found.len()) as i64);
-        found.extend(query.fetch_all(pool).await?);
-    }
-    Ok(found)
-}
-
-/// Gives recent changes a moment to reach the summaries, so that a caller sees their own writes.
-pub async fn await_refresh(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
-    let deadline = Instant::now() + REFRESH_WAIT;
-    let mut newest = i64::MAX;
-    while snapshot.run.is_some() && Instant::now() < deadline {
-        // While a run is on, nothing is refreshed, so there is no use in waiting.
-        let query = sqlx::query_scalar(
-            "SELECT max(id) FROM stale_profiles
-             WHERE id <= $1 AND NOT EXISTS (SELECT FROM runs WHERE status = 'running')",
-        );
-        match query.bind(newest).fetch_one(pool).await? {
-            Some(pending) => newest = pending,
-            None => break,
-        }
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
-    Ok(())
-}
-
 /// For callers to whom an empty answer before the first run would be a wrong one.
 pub fn require_run(snapshot: &Snapshot) -> Result<()> {
     snapshot.run.map(drop).ok_or(Error::conflict(
@@ -134,9 +91,16 @@ pub fn require_run(snapshot: &Snapshot) -> Result<()> {
     ))
 }
 
-pub async fn require_current(pool: &PgPool, snapshot: &Snapshot) -> Result<()> {
-    require_run(snapshot)?;
-    await_refresh(pool, snapshot).await
+/// `records` are in order of farmer.
+pub fn of<'a>(snapshot: &'a Snapshot, records: &'a [Record]) -> Vec<Profile<'a>> {
+    let profile = |records| {
+        let mut dossier = Dossier::new(snapshot, records);
+        let summary = dossier.assess(|_| {});
+        Profile::new(&mut dossier, summary)
+    };
+    let farmers: Vec<&[Record]> = records::by_farmer(records).collect();
+    let in_tasks = farmers.into_par_iter().with_min_len(FARMERS_PER_TASK);
+    tokio::task::block_in_place(|| in_tasks.map(profile).collect())
 }
 
 /// Recomputes these farmers' summaries from their records.
@@ -146,21 +110,15 @@ pub async fn refresh(
     farmers: &[String],
 ) -> Result<()> {
     let records = records::of_farmers(&mut *connection, farmers).await?;
-    let summarise = || {
-        let profile = |records| {
-            let mut dossier = Dossier::new(snapshot, records);
-            let summary = dossier.assess(|_| {});
-            Profile::new(&mut dossier, summary)
-        };
-        records::by_farmer(&records)
-            .map(profile)
-            .collect::<Vec<_>>()
-    };
-    let profiles = tokio::task::block_in_place(summarise);
-    sqlx::query("DELETE FROM profiles WHERE farmer = ANY($1)")
-        .bind(farmers)
-        .execute(&mut *connection)
-        .await?;
+    let profiles = of(snapshot, &records);
+    let earlier: Vec<Vec<i16>> =
+        sqlx::query_scalar("DELETE FROM profiles WHERE farmer = ANY($1) RETURNING crop_years")
+            .bind(farmers)
+            .fetch_all(&mut *connection)
+            .await?;
+    let mut change: CropYearCounts = profiles.iter().collect();
+    earlier.iter().for_each(|years| change.count(years, -1));
+    change.add_to_stored(connection).await?;
     let mut rows = CopyRows::default();
     profiles.iter().for_each(|profile| profile.write(&mut rows));
     rows.copy_once(connection, "COPY profiles FROM STDIN (FORMAT binary)")
@@ -181,15 +139,23 @@ impl<'a> Profile<'a> {
         }
     }
 
+    pub fn position(&self) -> Position {
+        Position {
+            home: self.home.into(),
+            farmer: self.farmer.into(),
+        }
+    }
+
     /// As a row of the table.
     pub fn write(&self, rows: &mut CopyRows) {
-        rows.row(7)
+        rows.row(8)
             .value(self.farmer)
             .value(self.home)
             .value(self.summary.confidence.get() as f32)
             .value(self.summary.needs_attention())
             .value(self.summary.flagged_fields.as_slice())
             .value(self.summary.urgency as f32)
-            .value(self.sms_language.map(Language::code));
+            .value(self.sms_language.map(Language::code))
+            .value(self.summary.crop_years.as_slice());
     }
 }

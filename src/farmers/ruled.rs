@@ -1,11 +1,14 @@
 //! A ruling in force, set against what the sources have said since.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
 
 use super::address::Address;
 use crate::records::rulings::{Ruling, Word};
 use crate::snapshot::Snapshot;
-use crate::truth::Claim;
+use crate::truth::{Claim, SourceId};
 use crate::values::{PlotKey, Value};
 
 pub struct Ruled {
@@ -54,10 +57,11 @@ impl Ruled {
                 .value()
                 .is_none_or(|value| !value.matches(&claim.value, field))
         };
+        let newest = NewestClaims::among(claims);
         claims.iter().any(|claim| {
             disagrees(claim)
                 && self.is_news(snapshot, claim)
-                && !is_superseded(claim, claims)
+                && !newest.supersede(claim)
                 && !is_copied(snapshot, claim, claims)
         })
     }
@@ -103,10 +107,24 @@ impl Ruled {
     }
 }
 
-pub(super) fn is_superseded(claim: &Claim, claims: &[Claim]) -> bool {
-    claims
-        .iter()
-        .any(|other| other.source == claim.source && other.observed > claim.observed)
+/// The date of each source's newest claim on one value.
+pub(super) struct NewestClaims(BTreeMap<SourceId, Option<NaiveDate>>);
+
+impl NewestClaims {
+    pub fn among(claims: &[Claim]) -> Self {
+        let mut newest = BTreeMap::new();
+        for claim in claims {
+            let date = newest.entry(claim.source).or_default();
+            *date = claim.observed.max(*date);
+        }
+        Self(newest)
+    }
+
+    pub fn supersede(&self, claim: &Claim) -> bool {
+        self.0
+            .get(&claim.source)
+            .is_some_and(|date| *date > claim.observed)
+    }
 }
 
 fn is_copied(snapshot: &Snapshot, claim: &Claim, claims: &[Claim]) -> bool {

@@ -4,12 +4,14 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use sqlx::PgPool;
 
+use super::admission::Authenticated;
 use super::app::App;
-use super::files::Upload;
+use super::lanes::Slot;
+use super::outcomes::request_line;
+use super::uploads::Upload;
 use crate::auth::{Area, Caller, Permission, may};
 use crate::catalogue::{Catalogue, RegisteredSource};
 use crate::corrections;
@@ -19,24 +21,17 @@ use crate::identity;
 use crate::ingest::{Delivery, Load, LoadOptions};
 use crate::records::Record;
 use crate::snapshot::Snapshot;
-use crate::values::{today, without_aadhaar};
+use crate::values::today;
 
-pub fn bearer_key(request: &Parts) -> Result<&str> {
-    let credentials = request
-        .headers
-        .get(AUTHORIZATION)
-        .and_then(|value| str::from_utf8(value.as_bytes()).ok()?.split_once(' '));
-    let (_, key) = credentials
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .ok_or(Error::Unauthenticated)?;
-    Ok(key.trim())
-}
+/// A farmer with more than this in their records is far beyond any real one.
+const LARGE_FARMER_BYTES: usize = 32 << 10;
 
 /// Proof that the caller's role has the permission `P`.
 pub struct Allowed<P> {
     pub app: Arc<App>,
     pub caller: Caller,
     pub snapshot: Arc<Snapshot>,
+    slot: Option<Slot>,
     permission: PhantomData<P>,
 }
 
@@ -44,10 +39,9 @@ impl<P: Permission> FromRequestParts<Arc<App>> for Allowed<P> {
     type Rejection = Error;
 
     async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let (mut caller, snapshot) = app.authenticate(bearer_key(request)?).await?;
-        if let Some(user) = request.headers.get("on-behalf-of") {
-            caller.act_for(&String::from_utf8_lossy(user.as_bytes()))?;
-        }
+        let known = request.extensions.get::<Arc<Authenticated>>();
+        let Authenticated { caller, snapshot } =
+            Authenticated::clone(known.ok_or(Error::Unauthenticated)?);
         Self::check(app, caller, snapshot, request).await
     }
 }
@@ -67,15 +61,10 @@ impl<P: Permission> Allowed<P> {
             )));
         }
         if !request.method.is_safe() {
-            let path = request
-                .uri
-                .path()
-                .split('/')
-                .map(|part| without_aadhaar(part.into()));
-            let detail = format!("{} {}", request.method, path.collect::<Vec<_>>().join("/"));
+            let detail = request_line(&request.method, &request.uri);
             // Busy, because nothing has been done, and so an idempotency key is still good.
             app.audit
-                .change(&caller, "request", detail)
+                .change(&caller.actor, "request", detail)
                 .await
                 .map_err(|_| {
                     Error::Busy("the database is out of reach, or cannot write; try again shortly")
@@ -85,6 +74,7 @@ impl<P: Permission> Allowed<P> {
             app: app.clone(),
             caller,
             snapshot,
+            slot: request.extensions.get().cloned(),
             permission: PhantomData,
         })
     }
@@ -115,12 +105,7 @@ impl<P> Allowed<P> {
 
     /// Whether the farmer exists, within the caller's area.
     pub async fn sees(&self, farmer: &str) -> Result<bool> {
-        Ok(Dossier::visible(
-            &self.snapshot,
-            &self.app.records_of(farmer).await?,
-            &self.area(),
-        )
-        .is_ok())
+        Ok(Dossier::visible(&self.snapshot, &self.fetch(farmer).await?, &self.area()).is_ok())
     }
 
     pub async fn require_farmer(&self, farmer: &str) -> Result<()> {
@@ -131,8 +116,8 @@ impl<P> Allowed<P> {
     }
 
     /// A visible farmer's records. A merged id leads to its survivor, if the caller may see them.
-    pub async fn records_of(&self, farmer: &str) -> Result<Vec<Record>> {
-        let records = self.app.records_of(farmer).await?;
+    pub async fn records_of(&self, farmer: &str) -> Result<Arc<[Record]>> {
+        let records = self.fetch(farmer).await?;
         if records.is_empty()
             && !farmer.contains('\0')
             && let Some(survivor) = identity::survivor_of(self.pool(), farmer).await?
@@ -143,13 +128,33 @@ impl<P> Allowed<P> {
         Ok(records)
     }
 
+    async fn fetch(&self, farmer: &str) -> Result<Arc<[Record]>> {
+        let records = self.app.records_of(farmer).await?;
+        let bytes: usize = records.iter().map(|record| record.cells.len()).sum();
+        if let Some(slot) = self.slot.as_ref().filter(|_| bytes > LARGE_FARMER_BYTES) {
+            slot.turn_for_large_farmer().await?;
+        }
+        Ok(records)
+    }
+
+    /// Logs that the caller has seen figures about many farmers.
+    pub async fn audit_all(&self, action: &'static str, what: String) -> Result<()> {
+        self.app
+            .audit
+            .change(&self.caller.actor, action, what)
+            .await
+    }
+
     /// Logs that the caller has seen these farmers.
     pub async fn audit(
         &self,
         action: &'static str,
         farmers: impl IntoIterator<Item = &str>,
     ) -> Result<()> {
-        self.app.audit.farmers(&self.caller, action, farmers).await
+        self.app
+            .audit
+            .farmers(&self.caller.actor, action, farmers)
+            .await
     }
 
     pub async fn load(

@@ -1,53 +1,46 @@
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
+use super::lanes::Lanes;
 use super::monitoring::Metrics;
 use crate::audit::Audit;
-use crate::auth::{self, Caller, KeyHash};
+use crate::auth::{self, Caller, KeyHash, Rates};
 use crate::db::Batcher;
 use crate::error::{Error, Result};
 use crate::records::{self, Record};
 use crate::registry::Registry;
 use crate::snapshot::Snapshot;
 
-/// Each can hold a workbook in memory.
-const LARGE_UPLOADS_AT_ONCE: usize = 3;
-
-/// Past this, waiting would only make every answer late.
-const REQUESTS_AT_ONCE: usize = 512;
-
 /// What handlers share.
 pub struct App {
     pub registry: Arc<Registry>,
     pub audit: Audit,
-    pub large_uploads: Semaphore,
-    pub requests: Semaphore,
+    pub lanes: Lanes,
+    pub rates: Rates,
     pub(super) metrics: Metrics,
     admin_key: KeyHash,
-    records: Batcher<String, Vec<Record>>,
+    records: Batcher<String, Arc<[Record]>>,
     /// Asks the database on every request, so that a revocation holds at once on every replica.
     keys: Batcher<KeyHash, (Option<Caller>, i64)>,
 }
 
 impl App {
     pub fn new(registry: Arc<Registry>, admin_key: &str) -> anyhow::Result<Self> {
-        let pool = registry.pool.clone();
+        let pool = registry.reserved.clone();
         let keys = Batcher::spawn(move |hashes: Vec<KeyHash>| {
             let pool = pool.clone();
             async move { auth::callers_by_hash(&pool, &hashes).await }
         });
-        let pool = registry.pool.clone();
+        let pool = registry.reserved.clone();
         let records = Batcher::spawn(move |farmers: Vec<String>| {
             let pool = pool.clone();
             async move { records::of_each(&pool, &farmers).await }
         });
         Ok(Self {
             records,
-            requests: Semaphore::new(REQUESTS_AT_ONCE),
+            lanes: Lanes::default(),
             metrics: Metrics::install()?,
-            audit: Audit::spawn(registry.pool.clone(), registry.vault.clone()),
-            large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
+            audit: Audit::spawn(registry.reserved.clone(), registry.vault.clone()),
+            rates: Rates::spawn(registry.reserved.clone()),
             admin_key: auth::hash_key(admin_key),
             keys,
             registry,
@@ -55,10 +48,10 @@ impl App {
     }
 
     /// Reads that arrive together share a statement.
-    pub async fn records_of(&self, farmer: &str) -> Result<Vec<Record>> {
+    pub async fn records_of(&self, farmer: &str) -> Result<Arc<[Record]>> {
         // Postgres would refuse the whole batch.
         if farmer.contains('\0') {
-            return Ok(Vec::new());
+            return Ok(Arc::default());
         }
         self.records.submit(farmer.into()).await
     }

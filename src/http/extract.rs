@@ -1,5 +1,8 @@
 //! Axum's extractors, with refusals that are problem documents.
 
+use std::time::Duration;
+
+use axum::body::Body;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -10,6 +13,11 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::values::text::masked;
+
+/// Axum's own limit.
+pub const LARGEST_BODY: usize = 2 << 20;
+/// How long such a body may take in all, however steadily it trickles in.
+pub const BODY_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(FromRequestParts)]
 #[from_request(via(axum::extract::Path), rejection(Error))]
@@ -31,22 +39,28 @@ impl From<QueryRejection> for Error {
     }
 }
 
+/// For a body that is no upload, or a small one.
+pub async fn whole_body(body: Body) -> Result<Bytes> {
+    let reading = Bytes::from_request(Request::new(body), &());
+    match tokio::time::timeout(BODY_WAIT, reading).await {
+        Ok(Ok(bytes)) => Ok(bytes),
+        Ok(Err(refusal)) if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+            Err(Error::TooLarge("a JSON body is limited to 2 MiB".into()))
+        }
+        _ => Err(Error::Malformed(
+            "the body could not be read to its end".into(),
+        )),
+    }
+}
+
 /// A JSON body, whatever its `Content-Type`. An empty body is `{}`.
 pub struct Json<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let bytes =
-            Bytes::from_request(request, state)
-                .await
-                .map_err(|rejection| match rejection.status() {
-                    StatusCode::PAYLOAD_TOO_LARGE => {
-                        Error::TooLarge("a JSON body is limited to 2 MiB".into())
-                    }
-                    _ => Error::Malformed("the body could not be read to its end".into()),
-                })?;
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let bytes = whole_body(request.into_body()).await?;
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
         if is_damaged {
             return Err(Error::Malformed("the body is not UTF-8 text".into()));

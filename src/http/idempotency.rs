@@ -12,17 +12,15 @@ use sha2::{Digest, Sha256};
 use sqlx::PgPool;
 use tracing::Instrument;
 
-use super::access::bearer_key;
+use super::admission::Authenticated;
 use super::app::App;
-use super::extract::Json;
-use super::files::declared_length;
+use super::extract::{Json, LARGEST_BODY, whole_body};
 use super::problem::Problem;
+use super::uploads::declared_length;
 use crate::error::{Error, Result};
 
 pub const HEADER: &str = "Idempotency-Key";
 const LONGEST_KEY: usize = 255;
-/// Only uploads can be larger. They are not held in memory, and sending one again changes nothing anyway.
-const LARGEST_BODY: usize = 2 << 20;
 /// These change nothing, and their answers hold personal data.
 pub const QUESTIONS: [&str; 4] = [
     "/v1/lookups",
@@ -49,18 +47,19 @@ pub async fn once(State(app): State<Arc<App>>, request: Request, next: Next) -> 
         "`Idempotency-Key` must have from 1 to 255 bytes",
     )])?;
     let (head, body) = request.into_parts();
-    let (caller, _) = app.authenticate(bearer_key(&head)?).await?;
+    let Some(known) = head.extensions.get::<Arc<Authenticated>>().cloned() else {
+        return Ok(next.run(Request::from_parts(head, body)).await);
+    };
+    // Only uploads can be larger. They are not held in memory, and sending one again changes nothing anyway.
     let is_upload = head.uri.path().ends_with("/records");
     if declared_length(&head.headers).map_or(is_upload, |bytes| bytes > LARGEST_BODY as u64) {
         return Ok(next.run(Request::from_parts(head, body)).await);
     }
-    let body = to_bytes(body, LARGEST_BODY).await.map_err(|_| {
-        Error::Malformed("the body broke off, or is over 2 MiB without a `Content-Length`".into())
-    })?;
+    let body = whole_body(body).await?;
     let vault = &app.registry.vault;
     let attempt = Attempt {
         pool: app.registry.pool.clone(),
-        key: vault.hash(&format!("{} repeats {key:?}", caller.actor)),
+        key: vault.hash(&format!("{} repeats {key:?}", known.caller.key_actor())),
         request: vault.hash(&format!(
             "{} {:?} {}",
             head.uri,

@@ -1,4 +1,4 @@
-//! Gives each request an id, counts it, logs it, and turns it away if there are too many.
+//! Gives each request an id, counts it, and logs it.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -6,11 +6,10 @@ use std::time::Instant;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use tracing::Instrument;
 
 use super::app::App;
-use crate::error::Error;
 
 pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let (started, id, is_read) = (
@@ -25,13 +24,7 @@ pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) 
         .map_or("other", MatchedPath::as_str)
         .to_owned();
     let span = tracing::info_span!("request", request_id = id, method = %request.method(), route);
-    let mut response = match app.requests.try_acquire() {
-        Err(_) if !["/health/live", "/metrics"].contains(&route.as_str()) => {
-            Error::Busy("the service has more requests than it can serve; try again shortly")
-                .into_response()
-        }
-        _turn => next.run(request).instrument(span.clone()).await,
-    };
+    let mut response = next.run(request).instrument(span.clone()).await;
     let (status, seconds) = (response.status().as_u16(), started.elapsed().as_secs_f64());
     match is_read && status < 500 {
         true => tracing::debug!(parent: &span, status, seconds, "answered"),

@@ -2,14 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use axum::http::{Method, StatusCode};
 use utoipa::OpenApi;
+use utoipa::openapi::OpenApi as Description;
 use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{ContentBuilder, ObjectBuilder, Ref, RefOr, ResponseBuilder, Schema, Type};
+use utoipa::openapi::{
+    ContentBuilder, KnownFormat, ObjectBuilder, Ref, RefOr, ResponseBuilder, Schema, SchemaFormat,
+    Type,
+};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::problem::{self, ProblemDocument};
 use super::{idempotency, routes};
+use crate::tables::XLSX_MEDIA_TYPE;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -27,27 +33,64 @@ pub fn openapi_yaml() -> String {
         "key",
         SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
     );
-    for (address, path) in &mut api.paths.paths {
-        if let Some(post) = path
-            .post
-            .as_mut()
-            .filter(|_| !idempotency::QUESTIONS.contains(&address.as_str()))
-        {
-            post.parameters
-                .get_or_insert_default()
-                .push(idempotency_key().into());
+    for (method, route, operation) in operations(&mut api) {
+        if method == Method::POST && !idempotency::QUESTIONS.contains(&route) {
+            let parameters = operation.parameters.get_or_insert_default();
+            parameters.push(idempotency_key().into());
         }
-        [
-            &mut path.get,
-            &mut path.put,
-            &mut path.post,
-            &mut path.delete,
-        ]
-        .into_iter()
-        .flatten()
-        .for_each(add_problems);
+        offer_plain_bytes(operation);
+        describe_responses(operation);
+        add_problems(operation);
     }
     api.to_yaml().expect("the description is plain data")
+}
+
+/// Each with its method and route.
+pub fn operations(api: &mut Description) -> impl Iterator<Item = (Method, &str, &mut Operation)> {
+    api.paths.paths.iter_mut().flat_map(|(route, path)| {
+        let by_method = [
+            (Method::GET, &mut path.get),
+            (Method::PUT, &mut path.put),
+            (Method::POST, &mut path.post),
+            (Method::DELETE, &mut path.delete),
+        ];
+        by_method
+            .into_iter()
+            .filter_map(|(method, operation)| Some((method, route.as_str(), operation.as_mut()?)))
+    })
+}
+
+/// Some generators can send a file only as plain bytes, so each route that takes a file takes those too.
+fn offer_plain_bytes(operation: &mut Operation) {
+    let Some(RefOr::T(body)) = &mut operation.request_body else {
+        return;
+    };
+    let file = ObjectBuilder::new()
+        .schema_type(Type::String)
+        .format(Some(SchemaFormat::KnownFormat(KnownFormat::Binary)));
+    let file = ContentBuilder::new().schema(Some(file)).build();
+    if let Some(workbook) = body.content.get_mut(XLSX_MEDIA_TYPE) {
+        *workbook = file.clone().into();
+    }
+    if body.content.keys().any(|kind| kind.starts_with("text/")) {
+        body.content
+            .insert("application/octet-stream".into(), file.into());
+    }
+}
+
+/// OpenAPI requires a description, and the name of the status says all that most responses need.
+fn describe_responses(operation: &mut Operation) {
+    for (status, response) in &mut operation.responses.responses {
+        let name = status
+            .parse()
+            .ok()
+            .and_then(|status: StatusCode| status.canonical_reason());
+        if let RefOr::T(response) = response
+            && response.description.is_empty()
+        {
+            response.description = name.unwrap_or_default().into();
+        }
+    }
 }
 
 /// A request type that denies unknown members can be flattened into an answer, which has more of its own.

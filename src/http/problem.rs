@@ -33,6 +33,13 @@ impl IntoResponse for Error {
                 response.extensions_mut().insert(Survivor(survivor.clone()));
                 return response;
             }
+            Self::OverRate { seconds, .. } => {
+                let mut response =
+                    problem(StatusCode::TOO_MANY_REQUESTS, "too_many", self.to_string());
+                let headers = response.headers_mut();
+                headers.insert(header::RETRY_AFTER, HeaderValue::from(*seconds));
+                return response;
+            }
             Self::Malformed(_) => (StatusCode::BAD_REQUEST, "malformed"),
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, "unauthenticated"),
             Self::WrongPassword => (StatusCode::FORBIDDEN, "wrong_password"),

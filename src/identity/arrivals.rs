@@ -3,12 +3,12 @@
 use sqlx::PgConnection;
 
 use super::neighbourhood::{Member, Neighbourhood};
-use super::splits::new_farmer_id;
+use super::splits::{new_farmer_id, set_anchor};
 use super::{model, reviews};
 use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::linkage::{LinkModel, Scorer};
-use crate::records::Record;
+use crate::records::{self, Record};
 
 /// A smaller load has nothing to add to the stored model.
 const FEWEST_TO_LEARN_FROM: u64 = 200;
@@ -70,6 +70,41 @@ impl<'a> ArrivalLinker<'a> {
             }
         }
         reviews::raise(connection, &linked.suspicions(farmer_of)).await
+    }
+
+    /// For stored records that were linked to `farmer` without choosing among the ids merged into them.
+    pub async fn choose_anchors(
+        &mut self,
+        connection: &mut PgConnection,
+        farmer: String,
+        linked: &[(i16, String)],
+    ) -> Result<()> {
+        let records = records::with_keys(&mut *connection, &[farmer]).await?;
+        let (linked, others): (Vec<Record>, Vec<Record>) = records
+            .into_iter()
+            .partition(|record| linked.contains(&(record.source, record.record_id.clone())));
+        if others.is_empty() {
+            return Ok(());
+        }
+        let mut members = Member::all_of(self.catalogue, &others, false);
+        let alone = |record| Member::alone(String::new(), self.catalogue.identity(record));
+        members.extend(linked.iter().map(alone));
+        let neighbourhood = Neighbourhood::of(self.catalogue, members);
+        let model = match self.model.take() {
+            Some(model) => model,
+            None => self.choose_model(connection, &neighbourhood).await?,
+        };
+        let scorer = Scorer::new(self.model.insert(model), &neighbourhood.people);
+        for (member, record) in (1..).zip(&linked) {
+            let anchor = neighbourhood.closest_anchor(&scorer, 0, member);
+            set_anchor(
+                connection,
+                &[record],
+                anchor.as_ref().unwrap_or(&record.farmer),
+            )
+            .await?;
+        }
+        Ok(())
     }
 
     /// Whichever of the stored model and a new one has seen more matches.

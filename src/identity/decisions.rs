@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::merges;
 use super::reviews::{self, Review, Status};
 use super::vouching::{keep_apart, vouch_for};
+use crate::audit;
 use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
 
@@ -59,5 +60,15 @@ pub async fn decide(pool: &PgPool, id: i64, decision: Decision, by: &str) -> Res
     }
     let decided = reviews::review(&mut *transaction, id).await?;
     transaction.commit().await?;
+    let finding = match decision {
+        Decision::Merge => "one person",
+        Decision::Reject => "two people",
+    };
+    for farmer in &farmers {
+        audit::note_about(
+            farmer,
+            format!("found {} to be {finding}", farmers.join(" and ")),
+        );
+    }
     Ok(decided)
 }

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::moves::{Cause, Move, move_records};
 use super::reviews;
 use super::vouching::{keep_apart, vouch_for};
+use crate::audit;
 use crate::db::{self, Hold, Lock, PATIENCE, Page, Paging};
 use crate::error::{Error, Result};
 
@@ -19,6 +20,23 @@ pub struct Merge {
     pub created_at: DateTime<Utc>,
     pub created_by: String,
     pub undone_at: Option<DateTime<Utc>>,
+}
+
+impl Merge {
+    fn note(&self, verb: &str) {
+        let Self {
+            id,
+            survivor,
+            absorbed,
+            ..
+        } = self;
+        for farmer in [survivor, absorbed] {
+            audit::note_about(
+                farmer,
+                format!("{verb} merge {id} of {absorbed} into {survivor}"),
+            );
+        }
+    }
 }
 
 /// The farmer whom a merged id now stands for.
@@ -68,6 +86,7 @@ pub async fn merge_farmers(
     let merge = join(&mut transaction, survivor, absorbed, by).await?;
     vouch_for(&mut transaction, &[survivor]).await?;
     transaction.commit().await?;
+    merge.note("made");
     Ok(merge)
 }
 
@@ -137,5 +156,6 @@ pub async fn undo_merge(pool: &PgPool, id: i64) -> Result<Merge> {
     reviews::reject_pair(&mut transaction, [&holder, absorbed], "an undo").await?;
     let undone = merge(&mut *transaction, id).await?;
     transaction.commit().await?;
+    undone.note("undid");
     Ok(undone)
 }

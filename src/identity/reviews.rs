@@ -9,7 +9,9 @@ use utoipa::ToSchema;
 use crate::auth::Area;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
+use crate::farmers::keep_visible;
 use crate::linkage::Verdict;
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
@@ -120,13 +122,21 @@ pub async fn review(db: impl PgExecutor<'_>, id: i64) -> Result<Review> {
         .ok_or(Error::NotFound("review"))
 }
 
-/// The pending reviews of farmers who both live in `area`, newest first.
-pub async fn list_reviews(pool: &PgPool, area: &Area, paging: &Paging) -> Result<Page<Review>> {
+/// The pending reviews of farmers who both live in `area`, newest first. A page can be short, and still
+/// have a `next`.
+pub async fn list_reviews(
+    pool: &PgPool,
+    snapshot: &Snapshot,
+    area: &Area,
+    paging: &Paging,
+) -> Result<Page<Review>> {
     let query = sqlx::query_as(
         "SELECT *, ARRAY[first, second] AS farmers FROM reviews
          WHERE status = 'pending' AND id < $1
            AND EXISTS (SELECT FROM records WHERE farmer = first) AND EXISTS (SELECT FROM records WHERE farmer = second)
-           AND ($3 OR (SELECT count(*) FROM profiles WHERE farmer IN (first, second) AND home ^@ ANY ($4)) = 2)
+           AND ($3 OR (SELECT homes_are_unknown()) OR (
+               (first IN (TABLE stale_farmers) OR (SELECT home ^@ ANY ($4) FROM profiles WHERE farmer = first)) AND
+               (second IN (TABLE stale_farmers) OR (SELECT home ^@ ANY ($4) FROM profiles WHERE farmer = second))))
          ORDER BY id DESC LIMIT $2",
     );
     let query = query
@@ -134,5 +144,10 @@ pub async fn list_reviews(pool: &PgPool, area: &Area, paging: &Paging) -> Result
         .bind(paging.rows_to_fetch()?)
         .bind(area.is_everywhere())
         .bind(area.paths());
-    paging.page(query.fetch_all(pool).await?, |review: &Review| review.id)
+    let mut page = paging.page(query.fetch_all(pool).await?, |review: &Review| review.id)?;
+    keep_visible(pool, snapshot, area, &mut page.items, |review| {
+        &review.farmers
+    })
+    .await?;
+    Ok(page)
 }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::moves::{Cause, Move, move_records};
 use super::vouching::keep_apart;
+use crate::audit;
 use crate::catalogue::Catalogue;
 use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
@@ -40,6 +41,9 @@ pub async fn split(
     move_records(&mut transaction, Cause::Split, moves).await?;
     keep_apart(&mut transaction, farmer, &new_farmer).await?;
     transaction.commit().await?;
+    let what = format!("gave {} records of {farmer} to {new_farmer}", moving.len());
+    audit::note_about(farmer, what.clone());
+    audit::note_about(&new_farmer, what);
     Ok(new_farmer)
 }
 

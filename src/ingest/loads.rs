@@ -66,6 +66,25 @@ pub struct Report {
     pub error: Option<String>,
 }
 
+impl Load {
+    pub(super) fn summary(&self) -> String {
+        let Report {
+            added,
+            changed,
+            retired,
+            ..
+        } = self.report;
+        let kind = match self.status {
+            Status::DryRun => "dry run",
+            _ => "load",
+        };
+        format!(
+            "{kind} {} of `{}`, with {added} added, {changed} changed and {retired} retired",
+            self.id, self.source
+        )
+    }
+}
+
 pub(super) async fn records_held(connection: &mut PgConnection, source: i16) -> Result<i64> {
     let query = sqlx::query_scalar("SELECT records FROM sources WHERE id = $1");
     Ok(query.bind(source).fetch_one(connection).await?)

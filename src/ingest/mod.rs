@@ -33,6 +33,7 @@ pub use rollback::roll_back;
 pub use spellings::{UnknownSpelling, unknown_spellings};
 pub use suggest::{Suggestion, suggest_mapping};
 
+use crate::audit;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::registry::Registry;
@@ -111,6 +112,6 @@ impl Delivery {
         {
             loads::record_refusal(pool, &self, refusal).await?;
         }
-        outcome
+        outcome.inspect(|load| audit::note(load.summary()))
     }
 }

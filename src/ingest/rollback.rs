@@ -4,6 +4,7 @@ use futures_util::TryStreamExt;
 use sqlx::{PgConnection, PgPool};
 
 use super::loads::{self, Load, Status};
+use crate::audit;
 use crate::db::{self, Hold, Lock, PATIENCE};
 use crate::error::{Error, Result};
 use crate::identity::{self, Cause, Move};
@@ -53,6 +54,7 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     stale::mark_selected(&mut *transaction, "SELECT DISTINCT farmer FROM affected").await?;
     identity::move_records(&mut transaction, Cause::Rollback(id), moves).await?;
     transaction.commit().await?;
+    audit::note(format!("rolled back {}", load.summary()));
     Ok(Load {
         status: Status::RolledBack,
         ..load

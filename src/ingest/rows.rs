@@ -239,15 +239,18 @@ impl RowReader<'_> {
         let row = RowView { cells, context };
         let plot = mapping.plot(&row);
         let mut faults: Vec<_> = plot.as_ref().err().copied().into_iter().collect();
+        faults.extend(
+            mapping
+                .stray_slots(&row)
+                .map(|slot| (slot, Unreadable::StrayAadhaar)),
+        );
         let (mut sealed, mut swaps) = (Vec::new(), Vec::new());
 
         for column in &mapping.columns {
             let written = row.cell(column.slot).text();
             self.found.clues[column.slot].observe(column.reader.kind(), written);
             let reading = column
-                .reader
-                .refuse_stray_aadhaar(written)
-                .and_then(|()| column.read(&row))
+                .read_to_store(&row)
                 .and_then(|reading| match column.per {
                     _ if reading == Reading::Blank => Ok(reading),
                     Per::Plot | Per::Season if plot == Ok(None) => Err(Unreadable::NoPlot),

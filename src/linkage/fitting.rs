@@ -17,6 +17,9 @@ use crate::values::Kind;
 
 const ROUNDS: usize = 30;
 const RANDOM_PAIRS: usize = 60_000;
+/// With many fields, nearly every pair has a pattern of its own, and a sample must stand for them all.
+const MANY_FIELDS: usize = 16;
+const SAMPLED_PAIRS: usize = 150_000;
 /// Imagined pairs that hold a small set of records to sensible weights.
 const IMAGINED_STRANGERS: f64 = 10_000.0;
 const IMAGINED_MATCHES: f64 = 20.0;
@@ -32,11 +35,7 @@ type ByLevel = [f64; LEVELS];
 /// `scale` is how many times larger the whole population is, if `people` are only some of its villages.
 pub fn fit(people: &People, scale: f64) -> LinkModel {
     let mut fields: Vec<FieldFit> = people.attributes.iter().map(FieldFit::new).collect();
-    let patterns = count_patterns(
-        people,
-        &fields,
-        &candidate_pairs(people, &vec![true; people.len()]),
-    );
+    let patterns = candidate_patterns(people, &fields);
     let at_random = count_patterns(people, &fields, &random_pairs(people.len()));
     fields
         .iter_mut()
@@ -84,6 +83,20 @@ pub fn fit(people: &People, scale: f64) -> LinkModel {
             .collect(),
         matches: found[0] - 1.0,
     }
+}
+
+fn candidate_patterns(people: &People, fields: &[FieldFit]) -> Vec<(Pattern, f64)> {
+    let pairs = candidate_pairs(people, &vec![true; people.len()]);
+    if fields.len() <= MANY_FIELDS || pairs.len() <= SAMPLED_PAIRS {
+        return count_patterns(people, fields, &pairs);
+    }
+    let step = pairs.len().div_ceil(SAMPLED_PAIRS);
+    let sample: Vec<(u32, u32)> = pairs.into_iter().step_by(step).collect();
+    let mut patterns = count_patterns(people, fields, &sample);
+    patterns
+        .iter_mut()
+        .for_each(|(_, count)| *count *= step as f64);
+    patterns
 }
 
 fn pairs_among(records: f64) -> f64 {

@@ -10,11 +10,12 @@ use utoipa::ToSchema;
 
 use super::funnel::{self, Counts};
 use super::settings::Limits;
+use crate::audit;
 use crate::auth::Area;
 use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::tables::CsvWriter;
+use crate::tables::{CsvPage, CsvWriter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
@@ -118,6 +119,8 @@ pub async fn list_campaigns(pool: &PgPool, area: &Area, paging: &Paging) -> Resu
 
 /// A paused campaign sends nothing. What is on the worklists stays there.
 pub async fn set_paused(pool: &PgPool, id: i32, paused: bool) -> Result<()> {
+    let verb = if paused { "pause" } else { "resume" };
+    audit::note(format!("{verb} campaign {id}"));
     let statement = sqlx::query("UPDATE campaigns SET paused = $2 WHERE id = $1 RETURNING id");
     statement
         .bind(id)
@@ -141,8 +144,8 @@ pub fn notices_csv(
     catalogue: Arc<Catalogue>,
     id: i32,
     area: Area,
-) -> impl Stream<Item = Result<Vec<u8>>> + Send {
-    let header = CsvWriter::with_header(&["farmer", "channel", "fields", "status"]).into_bytes();
+) -> impl Stream<Item = Result<CsvPage>> + Send {
+    let header = CsvPage::header(&["farmer", "channel", "fields", "status"]);
     let pages = stream::try_unfold(String::new(), move |after| {
         let (pool, catalogue, area) = (pool.clone(), catalogue.clone(), area.clone());
         async move {
@@ -154,7 +157,7 @@ pub fn notices_csv(
                  FROM notices
                  WHERE campaign = $1 AND farmer > $2 AND home ^@ ANY ($3) ORDER BY farmer LIMIT 10000",
             );
-            let mut rows: Vec<(String, bool, Vec<i16>, String)> = query
+            let rows: Vec<(String, bool, Vec<i16>, String)> = query
                 .bind(id)
                 .bind(after)
                 .bind(area.paths())
@@ -170,7 +173,12 @@ pub fn notices_csv(
                     status,
                 ]);
             }
-            Ok(rows.pop().map(|(last, ..)| (csv.into_bytes(), last)))
+            let page = CsvPage {
+                bytes: csv.into_bytes(),
+                farmers: rows.into_iter().map(|(farmer, ..)| farmer).collect(),
+            };
+            let last = page.farmers.last().cloned();
+            Ok(last.map(|last| (page, last)))
         }
     });
     stream::iter([Ok(header)]).chain(pages)

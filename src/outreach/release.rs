@@ -3,6 +3,7 @@
 use sqlx::{Connection, PgConnection};
 
 use super::outbox::queue_digests;
+use crate::audit;
 use crate::auth::Area;
 use crate::db::Lock;
 use crate::error::{Error, Result};
@@ -45,5 +46,7 @@ pub async fn release(connection: &mut PgConnection, id: i32, area: &Area) -> Res
         .fetch_all(&mut *transaction)
         .await?;
     queue_digests(&mut transaction, id, &homes).await?;
-    Ok(transaction.commit().await?)
+    transaction.commit().await?;
+    audit::note(format!("released campaign {id} for {area}"));
+    Ok(())
 }

@@ -5,6 +5,7 @@ use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use super::templates::Templates;
+use crate::audit;
 use crate::catalogue::with_changes;
 use crate::error::{Error, Result};
 use crate::values::INDIA;
@@ -107,8 +108,9 @@ pub async fn put_settings(
     sqlx::query("SELECT FROM outreach FOR UPDATE")
         .execute(&mut *transaction)
         .await?;
-    let changed = with_changes(&settings(&mut *transaction).await?, changes)?;
+    let changed = with_changes(&settings(&mut *transaction).await?, changes.clone())?;
     changed.check()?;
+    audit::note(format!("set {}", serde_json::Value::from(changes)));
     sqlx::query("UPDATE outreach SET settings = $1")
         .bind(Json(&changed))
         .execute(&mut *transaction)

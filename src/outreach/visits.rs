@@ -3,6 +3,7 @@
 use chrono::NaiveDate;
 use sqlx::{PgConnection, PgExecutor, PgPool};
 
+use crate::audit;
 use crate::error::Result;
 
 /// A farmer has corrected or confirmed something.
@@ -105,5 +106,8 @@ pub async fn set_opted_out(pool: &PgPool, farmer: &str, opted_out: bool, by: &st
             .execute(&mut *transaction)
             .await?;
     }
-    Ok(transaction.commit().await?)
+    transaction.commit().await?;
+    let choice = if opted_out { "out of" } else { "in to" };
+    audit::note_about(farmer, format!("opted {choice} notices"));
+    Ok(())
 }

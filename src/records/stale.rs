@@ -7,10 +7,22 @@ use crate::error::Result;
 /// How many farmers one mark holds at most.
 pub const FARMERS_PER_MARK: usize = 2000;
 
-pub async fn mark_all(db: impl PgExecutor<'_>) -> Result<()> {
-    sqlx::query("INSERT INTO stale_profiles (farmers) VALUES (NULL)")
-        .execute(db)
-        .await?;
+/// How much of the summaries a change to the catalogue can alter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nothing,
+    Flags,
+    /// Homes and crop years too.
+    Everything,
+}
+
+pub async fn mark_all(db: impl PgExecutor<'_>, reach: Reach) -> Result<()> {
+    if reach > Reach::Nothing {
+        sqlx::query("INSERT INTO stale_profiles (farmers, only_flags) VALUES (NULL, $1)")
+            .bind(reach == Reach::Flags)
+            .execute(db)
+            .await?;
+    }
     Ok(())
 }
 

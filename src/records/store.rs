@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use chrono::NaiveDate;
 use sqlx::PgExecutor;
 
@@ -50,13 +52,19 @@ pub fn by_farmer(records: &[Record]) -> impl Iterator<Item = &[Record]> {
     records.chunk_by(|a, b| a.farmer == b.farmer)
 }
 
-/// Each farmer's records, in the order asked for.
-pub async fn of_each(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Vec<Record>>> {
-    let records = of_farmers(db, farmers).await?;
-    Ok(farmers
-        .iter()
-        .map(|farmer| belonging_to(&records, farmer).unwrap_or_default().to_vec())
-        .collect())
+/// Each farmer's records, in the order asked for. A farmer who is asked for twice is held once.
+pub async fn of_each(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Vec<Arc<[Record]>>> {
+    let mut records = of_farmers(db, farmers).await?;
+    let mut found = Vec::<Arc<[Record]>>::new();
+    let counts: Vec<usize> = by_farmer(&records).map(<[_]>::len).collect();
+    for count in counts.into_iter().rev() {
+        found.push(records.drain(records.len() - count..).collect());
+    }
+    let held_by = |farmer: &String| {
+        let position = found.binary_search_by(|records| farmer.cmp(&records[0].farmer));
+        position.map_or_else(|_| Arc::default(), |position| found[position].clone())
+    };
+    Ok(farmers.iter().map(held_by).collect())
 }
 
 /// Records and rulings, in order of farmer.

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::tables::{read_bytes, read_text};
 use crate::tone::{self, Kind, MAX_DOCUMENT_BYTES};
 use crate::values::text::without_long_numbers;
+use crate::values::without_aadhaar;
 
 /// The hidden command by which the service runs itself to read a PDF.
 pub const PDF_COMMAND: &str = "read-pdf";
@@ -27,7 +28,9 @@ pub fn text_of(input: impl Read) -> Result<String> {
     };
     tone::require_prose(&text)?;
     let lines = text.replace("\r\n", "\n").replace('\r', "\n");
-    Ok(without_long_numbers(&lines.replace('\0', "")))
+    Ok(without_aadhaar(without_long_numbers(
+        &lines.replace('\0', ""),
+    )))
 }
 
 fn read_pdf_apart(file: &[u8]) -> Result<String> {

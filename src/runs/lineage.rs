@@ -2,6 +2,7 @@
 
 use sqlx::{PgExecutor, PgPool};
 
+use crate::audit;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, Result};
 use crate::truth::{Lineage, Verdict};
@@ -39,6 +40,7 @@ pub async fn put_lineage(pool: &PgPool, catalogue: &Catalogue, ruling: &Lineage)
     .bind(ruling.verdict == Verdict::Declared)
     .execute(pool)
     .await?;
+    audit::note(format!("ruled {}", serde_json::json!(ruling)));
     Ok(())
 }
 

@@ -9,9 +9,9 @@ use tokio::sync::mpsc;
 use super::thresholds::Histogram;
 use crate::db::CopyRows;
 use crate::error::{Error, Result};
-use crate::farmers::Dossier;
 use crate::farmers::profiles::Profile;
 use crate::farmers::villages::{Agreement, Villages};
+use crate::farmers::{CropYearCounts, Dossier};
 use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 
@@ -27,6 +27,7 @@ pub struct Totals {
     pub histograms: Vec<Histogram>,
     pub flagged_values: Vec<u64>,
     pub villages: Villages,
+    pub crop_years: CropYearCounts,
 }
 
 impl Totals {
@@ -44,6 +45,7 @@ impl Totals {
         self.claims += other.claims;
         self.profiles.merge(&other.profiles);
         self.villages.merge(other.villages);
+        self.crop_years.add(&other.crop_years);
         self.histograms
             .iter_mut()
             .zip(&other.histograms)
@@ -102,16 +104,21 @@ pub async fn build(
     Ok(totals)
 }
 
-/// A backup can hold the published table for long. Queueing behind it would make every list queue too.
+/// A backup can hold the published table for long, and queueing behind it would make every list queue too.
+/// So most tries are brief. One in five is long enough that a stream of searches cannot keep it waiting.
 pub async fn begin_swap(connection: &mut PgConnection) -> Result<PgTransaction<'_>> {
     let mut transaction = connection.begin().await?;
-    let attempt = "SAVEPOINT attempt; SET LOCAL lock_timeout = '200ms'; LOCK profiles; SET LOCAL lock_timeout = 0";
+    let mut waits = ["200ms", "200ms", "200ms", "200ms", "5s"];
     loop {
-        match sqlx::raw_sql(attempt)
+        let attempt = format!(
+            "SAVEPOINT attempt; SET LOCAL lock_timeout = '{}'; LOCK profiles; SET LOCAL lock_timeout = 0",
+            waits[0]
+        );
+        waits.rotate_left(1);
+        let outcome = sqlx::raw_sql(sqlx::AssertSqlSafe(attempt))
             .execute(&mut *transaction)
-            .await
-            .map_err(Error::from)
-        {
+            .await;
+        match outcome.map_err(Error::from) {
             Err(Error::Busy(_)) => {
                 sqlx::raw_sql("ROLLBACK TO attempt; SELECT pg_sleep(1)")
                     .execute(&mut *transaction)
@@ -129,6 +136,7 @@ pub async fn swap(
     covered_marks: &[i64],
 ) -> Result<()> {
     totals.villages.store(transaction).await?;
+    totals.crop_years.replace_stored(transaction).await?;
     sqlx::query("DELETE FROM stale_profiles WHERE id = ANY($1)")
         .bind(covered_marks)
         .execute(&mut *transaction)
@@ -189,6 +197,7 @@ fn summarise<'a>(
     totals.farmers += 1;
     totals.flagged_farmers += u64::from(summary.needs_attention());
     totals.profiles.add(summary.confidence);
+    totals.crop_years.count(&summary.crop_years, 1);
     let profile = Profile::new(&mut dossier, summary);
     totals.villages.add(&profile, &agreement);
     profile

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
+use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use super::report::Report;
+use crate::audit;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
@@ -114,7 +116,10 @@ async fn enqueue(
         .fetch_optional(pool)
         .await?
     {
-        Some(id) => run(pool, id).await,
+        Some(id) => {
+            audit::note(format!("queued run {id} with the model {}", json!(method)));
+            run(pool, id).await
+        }
         None => Err(Error::TooMany(format!(
             "{MAX_QUEUED} runs are already queued; wait for one to finish"
         ))),

@@ -5,6 +5,7 @@ use sqlx::{PgExecutor, PgPool};
 use utoipa::ToSchema;
 
 use super::partners::Standing;
+use crate::audit;
 use crate::catalogue::Catalogue;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
@@ -106,6 +107,20 @@ impl Terms {
 }
 
 impl Agreement {
+    fn noted(self, verb: &str) -> Self {
+        let Self { id, terms, .. } = &self;
+        let places = terms.places.as_ref();
+        audit::note(format!(
+            "{verb} agreement {id} with partner {} ({}), for {} in {} until {}",
+            terms.partner,
+            self.partner_name,
+            terms.fields.join(", "),
+            places.map_or("all places".into(), |codes| codes.join(", ")),
+            terms.valid_until.last_day()
+        ));
+        self
+    }
+
     pub fn is_in_force(&self) -> bool {
         self.ended_at.is_none() && !self.terms.valid_until.has_passed()
     }
@@ -184,7 +199,8 @@ pub async fn create_agreement(
         .bind(Json(terms))
         .fetch_optional(pool)
         .await?;
-    agreement(pool, id.ok_or(Error::invalid("there is no such partner"))?).await
+    let id = id.ok_or(Error::invalid("there is no such partner"))?;
+    Ok(agreement(pool, id).await?.noted("made"))
 }
 
 /// Consents keep the fields and expiry that they were given with, however the terms widen.
@@ -214,7 +230,7 @@ pub async fn revise_agreement(
         .bind(Json(terms))
         .execute(pool)
         .await?;
-    agreement(pool, id).await
+    Ok(agreement(pool, id).await?.noted("revised"))
 }
 
 pub async fn end_agreement(pool: &PgPool, id: i64) -> Result<Agreement> {
@@ -222,5 +238,5 @@ pub async fn end_agreement(pool: &PgPool, id: i64) -> Result<Agreement> {
         .bind(id)
         .execute(pool)
         .await?;
-    agreement(pool, id).await
+    Ok(agreement(pool, id).await?.noted("ended"))
 }

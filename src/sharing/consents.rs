@@ -13,11 +13,11 @@ use super::agreements::{self, Agreement, Notice};
 use crate::auth::Area;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::farmers::Dossier;
+use crate::farmers::visible_among;
 use crate::snapshot::Snapshot;
 use crate::tables::Prose;
 use crate::values::Deadline;
-use crate::{identity, records};
+use crate::{audit, identity};
 
 const MOST_AT_ONCE: usize = 5000;
 
@@ -102,6 +102,11 @@ pub async fn grant(
     end_suspended(&mut transaction, &consents).await?;
     identity::spare_from_merges(&mut transaction, &farmers).await?;
     transaction.commit().await?;
+    for consent in &consents {
+        let Consent { id, agreement, .. } = consent;
+        let what = format!("recorded consent {id} under agreement {agreement}");
+        audit::note_about(&consent.farmer, what);
+    }
     Ok(consents)
 }
 
@@ -179,7 +184,8 @@ pub async fn withdraw(
     check_size(ids.len())?;
     let mut transaction = pool.begin().await?;
     let query = sqlx::query_scalar(
-        "SELECT current_farmer(farmer) FROM unnest($1::bigint[]) AS id JOIN consents USING (id)",
+        "SELECT current_farmer(farmer) FROM unnest($1::bigint[]) WITH ORDINALITY AS asked (id, position)
+         JOIN consents USING (id) ORDER BY position",
     );
     let farmers: Vec<String> = query.bind(ids).fetch_all(&mut *transaction).await?;
     // A farmer whose records have all gone can still withdraw.
@@ -199,7 +205,11 @@ pub async fn withdraw(
         .bind(by)
         .execute(&mut *transaction)
         .await?;
-    Ok(transaction.commit().await?)
+    transaction.commit().await?;
+    for (id, farmer) in ids.iter().zip(&farmers) {
+        audit::note_about(farmer, format!("withdrew consent {id}"));
+    }
+    Ok(())
 }
 
 fn check_size(count: usize) -> Result<()> {
@@ -217,16 +227,11 @@ async fn require_visible(
     area: &Area,
     farmers: &[String],
 ) -> Result<()> {
-    let records = records::of_farmers(connection, farmers).await?;
-    let check = |farmer: &String| {
-        Dossier::visible(
-            snapshot,
-            records::belonging_to(&records, farmer).unwrap_or_default(),
-            area,
-        )
-        .map(drop)
-    };
-    tokio::task::block_in_place(|| farmers.iter().try_for_each(check))
+    let visible = visible_among(connection, snapshot, area, farmers).await?;
+    match farmers.iter().all(|farmer| visible.contains(farmer)) {
+        true => Ok(()),
+        false => Err(Error::NotFound("farmer")),
+    }
 }
 
 pub async fn consent(db: impl PgExecutor<'_>, id: i64) -> Result<Consent> {

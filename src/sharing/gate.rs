@@ -11,6 +11,7 @@ use sqlx::{PgConnection, PgPool};
 use super::agreements::{self, Agreement};
 use super::partners::Standing;
 use super::shared::SharedRecord;
+use crate::audit::Audit;
 use crate::auth::{self, Area, Caller};
 use crate::catalogue::PLOT_HELD;
 use crate::error::{Error, Result};
@@ -26,6 +27,7 @@ pub struct Clearance {
     pub(super) agreement: Agreement,
     pub(super) snapshot: Arc<Snapshot>,
     pub(super) vault: Arc<Vault>,
+    audit: Audit,
     caller: Caller,
     area: Area,
 }
@@ -47,46 +49,18 @@ pub(super) struct Cut<'a> {
 }
 
 impl Clearance {
-    /// Counts the request against the agreement's rate limit.
+    /// For a download, which must stop when its key or its agreement does.
+    pub(super) async fn renewed(self, pool: &PgPool) -> Result<Self> {
+        auth::require_in_force(pool, &self.caller).await?;
+        Self::obtain(pool, &self.caller, self.snapshot, self.vault, self.audit).await
+    }
+
     pub async fn obtain(
         pool: &PgPool,
         caller: &Caller,
         snapshot: Arc<Snapshot>,
         vault: Arc<Vault>,
-    ) -> Result<Self> {
-        let clearance = Self::check(pool, caller, snapshot, vault).await?;
-        let statement = sqlx::query_scalar(
-            "INSERT INTO request_counts AS counts VALUES ($1, now(), 1) ON CONFLICT (agreement) DO UPDATE
-             SET requests = CASE WHEN counts.minute > now() - interval '1 minute' THEN counts.requests + 1 ELSE 1 END,
-                 minute = CASE WHEN counts.minute > now() - interval '1 minute' THEN counts.minute ELSE now() END
-             RETURNING requests",
-        );
-        let (requests, limit): (i32, _) = (
-            statement
-                .bind(clearance.agreement.id)
-                .fetch_one(pool)
-                .await?,
-            clearance.agreement.terms.requests_per_minute,
-        );
-        if requests > limit {
-            return Err(Error::TooMany(format!(
-                "the agreement allows {limit} requests a minute"
-            )));
-        }
-        Ok(clearance)
-    }
-
-    /// For a download, which must stop when its key or its agreement does.
-    pub(super) async fn renewed(self, pool: &PgPool) -> Result<Self> {
-        auth::require_in_force(pool, &self.caller).await?;
-        Self::check(pool, &self.caller, self.snapshot, self.vault).await
-    }
-
-    async fn check(
-        pool: &PgPool,
-        caller: &Caller,
-        snapshot: Arc<Snapshot>,
-        vault: Arc<Vault>,
+        audit: Audit,
     ) -> Result<Self> {
         let agreement =
             agreements::agreement(pool, caller.agreement.ok_or(Error::Unauthenticated)?).await?;
@@ -108,6 +82,7 @@ impl Clearance {
             agreement,
             snapshot,
             vault,
+            audit,
             caller: caller.clone(),
             area,
         })
@@ -235,6 +210,10 @@ impl Clearance {
             .bind(self.agreement.id)
             .bind(&self.caller.actor)
             .execute(pool)
+            .await?;
+        let farmers: Vec<&str> = cuts.iter().map(|cut| cut.record.id).collect();
+        self.audit
+            .farmers(&self.caller.actor, "share", farmers)
             .await?;
 
         let with_accounts = |cut: &Cut| {

@@ -20,5 +20,5 @@ pub use disclosures::{Disclosure, list_disclosures};
 pub use feed::{Feed, changes};
 pub use gate::Clearance;
 pub use partners::{NewPartner, Partner, Standing, create_partner, list_partners, set_standing};
-pub use reads::{SharedFilter, export, list, one, totals};
+pub use reads::{SharedFilter, SharedPage, export, list, one, totals};
 pub use shared::SharedRecord;

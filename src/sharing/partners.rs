@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use utoipa::ToSchema;
 
+use crate::audit;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::tables::Prose;
@@ -36,11 +37,12 @@ pub struct Partner {
 pub async fn create_partner(pool: &PgPool, new: &NewPartner) -> Result<Partner> {
     let statement =
         sqlx::query_as("INSERT INTO partners (name, contact) VALUES ($1, $2) RETURNING *");
-    Ok(statement
+    let partner: Partner = statement
         .bind(&new.name.0)
         .bind(new.contact.as_ref().map(|contact| &contact.0))
         .fetch_one(pool)
-        .await?)
+        .await?;
+    Ok(partner.noted())
 }
 
 pub async fn set_standing(pool: &PgPool, id: i64, standing: Standing) -> Result<Partner> {
@@ -50,7 +52,16 @@ pub async fn set_standing(pool: &PgPool, id: i64, standing: Standing) -> Result<
         .bind(standing)
         .fetch_optional(pool)
         .await?
+        .map(Partner::noted)
         .ok_or(Error::NotFound("partner"))
+}
+
+impl Partner {
+    fn noted(self) -> Self {
+        let status = format!("{:?}", self.status).to_lowercase();
+        audit::note(format!("partner {} ({}) is {status}", self.id, self.name));
+        self
+    }
 }
 
 /// Newest first.

@@ -1,16 +1,18 @@
 //! What partners can ask for. Every filter and total works on records that are already cut.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::gate::{Clearance, Consented};
 use super::shared::SharedRecord;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::search::{Rule, Sieve, Total, Totals, TotalsQuery};
+use crate::farmers::crop_year_in_use;
+use crate::search::{Criteria, Rule, Sieve, Total, Totals, TotalsQuery};
 use crate::tables::{CsvWriter, Written};
+use crate::values::{CropYear, Season};
 
 const FARMERS_PER_STEP: usize = 1000;
 /// A page ends here even if it is not full, so that a rare match cannot make one request endless.
@@ -24,6 +26,21 @@ pub struct SharedFilter {
     /// With `value`: only farmers whose shared value of this field is that.
     pub field: Option<String>,
     pub value: Option<String>,
+    /// For a season's field: the crop year. By default, the latest that is in real use.
+    pub year: Option<CropYear>,
+    /// For a season's field. By default, any season of that year.
+    pub season: Option<Season>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SharedPage {
+    items: Vec<SharedRecord>,
+    /// Pass this as `after` for the next page. Null on the last.
+    #[schema(required)]
+    next: Option<String>,
+    /// The crop year that a filter on a season's field was applied to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    year: Option<CropYear>,
 }
 
 impl SharedFilter {
@@ -43,14 +60,16 @@ impl SharedFilter {
                 ..Rule::default()
             })
         };
-        Sieve::new(
-            &clearance.snapshot.catalogue,
-            &wanted
+        let criteria = Criteria {
+            rules: wanted
                 .into_iter()
                 .flatten()
                 .map(rule)
-                .collect::<Result<Vec<_>>>()?,
-        )
+                .collect::<Result<_>>()?,
+            year: self.year,
+            season: self.season,
+        };
+        Sieve::new(&clearance.snapshot.catalogue, &clearance.vault, &criteria)
     }
 }
 
@@ -103,14 +122,29 @@ async fn step(pool: &PgPool, clearance: &Clearance, after: &str, limit: usize) -
     })
 }
 
-/// The cursor is a consent's id, since a farmer's id could name someone whom the filter left out.
 pub async fn list(
     pool: &PgPool,
     clearance: &Clearance,
     filter: &SharedFilter,
     paging: &Paging,
+) -> Result<SharedPage> {
+    let mut sieve = filter.sieve(clearance)?;
+    if sieve.needs_year() {
+        sieve.default_to(crop_year_in_use(pool).await?);
+    }
+    let Page { items, next } = fill_page(pool, clearance, &sieve, paging).await?;
+    let year = sieve.year();
+    Ok(SharedPage { items, next, year })
+}
+
+/// The cursor is a consent's id, since a farmer's id could name someone whom the filter left out.
+async fn fill_page(
+    pool: &PgPool,
+    clearance: &Clearance,
+    sieve: &Sieve<'_>,
+    paging: &Paging,
 ) -> Result<Page<SharedRecord>> {
-    let (sieve, limit) = (filter.sieve(clearance)?, paging.limit()?);
+    let limit = paging.limit()?;
     let (mut cursor, mut after) = (paging.before_id()?, String::new());
     if paging.after.is_some() {
         let query =

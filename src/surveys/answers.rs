@@ -10,6 +10,7 @@ use sqlx::types::Json;
 use utoipa::ToSchema;
 
 use super::rulings;
+use crate::audit;
 use crate::auth::Caller;
 use crate::catalogue::Catalogue;
 use crate::corrections;
@@ -105,6 +106,7 @@ impl ReturnedSheet {
         } else {
             store(pool, &self, &replies, &sealed).await?;
         }
+        audit::note(format!("gave {} answers to survey {survey}", replies.len()));
         problems.listed.truncate(PROBLEMS_IN_ANSWER);
         Ok(AnswersReport {
             accepted: replies.len() as u64,

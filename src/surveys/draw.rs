@@ -8,6 +8,7 @@ use sqlx::{PgConnection, PgPool};
 use utoipa::ToSchema;
 
 use super::store::{Survey, survey};
+use crate::audit;
 use crate::db::{CopyRows, Lock};
 use crate::error::{Error, Result};
 use crate::farmers::{Address, Dossier};
@@ -111,6 +112,7 @@ pub async fn draw(
         .execute(&mut *transaction)
         .await?;
     transaction.commit().await?;
+    audit::note(format!("drew survey {id} of {} farmers", drawn.len()));
     survey(pool, id).await
 }
 

@@ -1,5 +1,7 @@
 //! Surveys and their call sheets.
 
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use serde::Serialize;
@@ -9,7 +11,7 @@ use utoipa::ToSchema;
 use crate::auth::Area;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
-use crate::tables::CsvWriter;
+use crate::tables::{CsvPage, CsvWriter};
 
 #[derive(Serialize, ToSchema, sqlx::FromRow)]
 pub struct Survey {
@@ -61,7 +63,7 @@ pub async fn list_surveys(pool: &PgPool, paging: &Paging) -> Result<Page<Survey>
 }
 
 /// The call sheet for the farmers in `area`, place by place. It shows no confidence, which would sway the caller.
-pub async fn sheet(pool: &PgPool, id: i64, area: &Area) -> Result<Vec<u8>> {
+pub async fn sheet(pool: &PgPool, id: i64, area: &Area) -> Result<CsvPage> {
     survey(pool, id).await?;
     let query = sqlx::query_as(
         "SELECT farmer, name, mobile, field, shown FROM survey_farmers JOIN survey_questions USING (survey, farmer)
@@ -77,9 +79,14 @@ pub async fn sheet(pool: &PgPool, id: i64, area: &Area) -> Result<Vec<u8>> {
         "correct",
         "true_value",
     ]);
+    let mut farmers = BTreeSet::new();
     while let Some(row) = rows.try_next().await? {
         let (farmer, name, mobile, field, shown): (String, String, String, String, String) = row;
         csv.row(&[&farmer, &name, &mobile, &field, &shown, &"", &""]);
+        farmers.insert(farmer);
     }
-    Ok(csv.into_bytes())
+    Ok(CsvPage {
+        bytes: csv.into_bytes(),
+        farmers: farmers.into_iter().collect(),
+    })
 }

@@ -11,7 +11,7 @@ use super::{BUFFER_BYTES, TableError};
 /// Holds both as sent and after decompression.
 pub const MAX_FILE_BYTES: u64 = 16 << 30;
 pub const MAX_COLUMNS: usize = 2000;
-const MAX_ROW_BYTES: u64 = 1 << 20;
+pub const MAX_ROW_BYTES: u64 = 1 << 20;
 /// Real exports shrink about tenfold.
 const MAX_EXPANSION: u64 = 200;
 const EXPANSION_ALLOWANCE: u64 = 32 << 20;
@@ -49,6 +49,15 @@ fn over_file_limit(bytes: u64) -> Option<&'static str> {
     (bytes > MAX_FILE_BYTES).then_some("the file is over the limit of 16 GiB; send it in parts")
 }
 
+/// How much a file of this many bytes may come to once it is unpacked.
+pub fn most_expanded(packed: u64) -> u64 {
+    EXPANSION_ALLOWANCE + MAX_EXPANSION * packed
+}
+
+pub fn is_compressed(start: &[u8]) -> bool {
+    start.starts_with(&[0x1f, 0x8b])
+}
+
 pub fn decompressed<'a>(input: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>, TableError> {
     let sent = Meter::default();
     let metered = Metered {
@@ -57,16 +66,15 @@ pub fn decompressed<'a>(input: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>, 
         refusal: over_file_limit,
     };
     let mut input = BufReader::with_capacity(BUFFER_BYTES, metered);
-    if !input.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+    if !is_compressed(input.fill_buf()?) {
         return Ok(Box::new(input));
     }
-    let refusal =
-        move |expanded| match expanded > EXPANSION_ALLOWANCE + MAX_EXPANSION * sent.0.get() {
-            true => {
-                Some("the file expands to over 200 times its compressed size; send it uncompressed")
-            }
-            false => over_file_limit(expanded),
-        };
+    let refusal = move |expanded| match expanded > most_expanded(sent.0.get()) {
+        true => {
+            Some("the file expands to over 200 times its compressed size; send it uncompressed")
+        }
+        false => over_file_limit(expanded),
+    };
     let expanded = Metered {
         inner: MultiGzDecoder::new(input),
         meter: Meter::default(),

@@ -18,9 +18,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use batch::RowBatch;
 pub use columns::{Columns, Row, RowFault};
-pub use limits::{MAX_FILE_BYTES, read_bytes, read_text};
+pub use limits::{MAX_FILE_BYTES, is_compressed, read_bytes, read_text};
 pub use typed::{Prose, Written};
-pub use writer::{CsvWriter, OrBlank, unescape_formula};
+pub use writer::{CsvPage, CsvWriter, OrBlank, unescape_formula};
 
 pub const XLSX_MEDIA_TYPE: &str =
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
@@ -52,6 +52,7 @@ impl Format {
             | "application/csv"
             | "text/tab-separated-values"
             | "text/plain"
+            | "application/octet-stream"
             | "application/gzip" => Some(Self::Csv),
             "application/json"
             | "application/x-ndjson"

@@ -9,7 +9,7 @@ use csv::StringRecord;
 use super::TableError;
 use super::columns::{Columns, Row};
 use super::grid::{HEADER_SEARCH_ROWS, Header, find_header, no_header};
-use super::limits::{MAX_COLUMNS, too_many_columns};
+use super::limits::{MAX_COLUMNS, MAX_ROW_BYTES, most_expanded, too_many_columns};
 
 const MAX_WORKBOOK_BYTES: u64 = 128 << 20;
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
@@ -18,7 +18,12 @@ const MAX_RESIDENT_BYTES: u64 = 192 << 20;
 /// A spreadsheet keeps 15 significant digits, and writes zeros for the rest.
 const FIRST_INEXACT_NUMBER: f64 = 1e15;
 
-type Workbook = Xlsx<Cursor<Vec<u8>>>;
+struct Workbook {
+    sheets: Xlsx<Cursor<Vec<u8>>>,
+    /// How much more text its cells may hold. Any number of cells can point at one long shared string,
+    /// so the sizes in the archive do not bound this.
+    text_allowance: u64,
+}
 
 pub fn read<E: From<TableError>>(
     input: impl Read,
@@ -50,7 +55,10 @@ fn open(input: impl Read) -> Result<Workbook, TableError> {
         ));
     }
     check_unpacked_size(&bytes)?;
-    Xlsx::new(Cursor::new(bytes)).map_err(damaged)
+    Ok(Workbook {
+        text_allowance: most_expanded(bytes.len() as u64).min(MAX_UNPACKED_BYTES),
+        sheets: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?,
+    })
 }
 
 fn check_unpacked_size(bytes: &[u8]) -> Result<(), TableError> {
@@ -91,6 +99,7 @@ fn choose_sheet(
     columns: &Columns,
 ) -> Result<(String, u64, StringRecord), TableError> {
     let sheets = workbook
+        .sheets
         .sheets_metadata()
         .iter()
         .filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -100,12 +109,14 @@ fn choose_sheet(
     });
     let names: Vec<String> = chosen.map(|sheet| sheet.name.clone()).collect();
     if names.is_empty() {
-        let present = workbook.sheet_names().join(", ");
+        let present = workbook.sheets.sheet_names().join(", ");
         return Err(TableError::Malformed(format!(
             "the workbook has no such sheet; it has {present}"
         )));
     }
-    let mut found = Vec::new();
+    let mut best_likeness = 0;
+    let mut best_header = None;
+    let mut best_names = Vec::new();
     for name in names {
         let mut top = Vec::new();
         each_row(workbook, &name, |number, cells| {
@@ -117,19 +128,22 @@ fn choose_sheet(
             }
         })?;
         if let Some((index, likeness)) = find_header(top.iter().map(|(_, cells)| cells), columns) {
-            found.push((likeness, name, top.swap_remove(index)));
+            if likeness > best_likeness {
+                best_likeness = likeness;
+                best_header = Some(top.swap_remove(index));
+                best_names.clear();
+            }
+            best_names.extend((likeness == best_likeness).then_some(name));
         }
     }
-    let best = found.iter().map(|(likeness, ..)| *likeness).max();
-    found.retain(|(likeness, ..)| Some(*likeness) == best);
-    if found.len() > 1 {
-        let names: Vec<&str> = found.iter().map(|(_, name, _)| name.as_str()).collect();
+    if best_names.len() > 1 {
         return Err(TableError::Malformed(format!(
             "several sheets have these columns ({}); choose one with `sheet`",
-            names.join(", ")
+            best_names.join(", ")
         )));
     }
-    let (_, name, (number, header)) = found.pop().ok_or_else(|| no_header(columns))?;
+    let best = best_names.pop().zip(best_header);
+    let (name, (number, header)) = best.ok_or_else(|| no_header(columns))?;
     Ok((name, number, header))
 }
 
@@ -138,7 +152,10 @@ fn each_row<Stop>(
     sheet: &str,
     mut visit: impl FnMut(u64, &StringRecord) -> ControlFlow<Stop>,
 ) -> Result<Option<Stop>, TableError> {
-    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let mut reader = workbook
+        .sheets
+        .worksheet_cells_reader(sheet)
+        .map_err(damaged)?;
     let (mut number, mut cells) = (0, StringRecord::new());
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
         let (row, column) = cell.get_position();
@@ -159,7 +176,20 @@ fn each_row<Stop>(
             .checked_sub(cells.len())
             .ok_or_else(|| damaged(()))?;
         cells.extend(std::iter::repeat_n("", skipped));
+        let before = cells.as_slice().len();
         push_cell(&mut cells, cell.get_value());
+        if cells.as_slice().len() as u64 > MAX_ROW_BYTES {
+            return Err(TableError::TooLarge(format!(
+                "row {number} is over the limit of 1 MiB"
+            )));
+        }
+        let added = (cells.as_slice().len() - before + skipped) as u64;
+        let left = workbook.text_allowance.checked_sub(added);
+        workbook.text_allowance = left.ok_or_else(|| {
+            TableError::TooLarge(
+                "the workbook's cells come to over 200 times its size, or to over 1 GiB; send it as CSV".into(),
+            )
+        })?;
     }
     Ok(if cells.is_empty() {
         None

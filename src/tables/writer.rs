@@ -14,10 +14,26 @@ impl<T: Display> Display for OrBlank<T> {
     }
 }
 
+/// Part of a download, with the farmers that it has rows about. Pages come in order of farmer.
+pub struct CsvPage {
+    pub bytes: Vec<u8>,
+    pub farmers: Vec<String>,
+}
+
+impl CsvPage {
+    pub fn header(columns: &[&str]) -> Self {
+        Self {
+            bytes: CsvWriter::with_header(columns).into_bytes(),
+            farmers: Vec::new(),
+        }
+    }
+}
+
 /// Writes rows to memory. Text that a spreadsheet would run gets a leading apostrophe.
 pub struct CsvWriter {
     csv: csv::Writer<Vec<u8>>,
     scratch: String,
+    rows: usize,
 }
 
 impl Default for CsvWriter {
@@ -25,6 +41,7 @@ impl Default for CsvWriter {
         Self {
             csv: csv::Writer::from_writer(Vec::new()),
             scratch: String::new(),
+            rows: 0,
         }
     }
 }
@@ -46,6 +63,12 @@ impl CsvWriter {
             self.csv.write_field(&self.scratch).expect(INFALLIBLE);
         }
         self.csv.write_record(None::<&[u8]>).expect(INFALLIBLE);
+        self.rows += 1;
+    }
+
+    /// Without the header.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -10,6 +10,9 @@ use crate::values::{Field, Value};
 /// Scoring compares a point's values in pairs, so callers refuse more than this.
 pub const MAX_CLAIMS_PER_POINT: usize = 5000;
 
+/// A source that gives more values than this for one point is not speaking of one entity. The rest are ignored.
+const MAX_VALUES_PER_SOURCE: usize = 16;
+
 /// A source's position in the model's list of sources, which is sorted by name.
 pub type SourceId = u32;
 
@@ -60,6 +63,9 @@ impl<'a> Point<'a> {
                 .iter()
                 .take_while(|claim| claim.observed == of_source[0].observed)
             {
+                if point.voices.len() - first_voice == MAX_VALUES_PER_SOURCE {
+                    break;
+                }
                 let candidate = point.candidate_for(&claim.value).unwrap_or_else(|| {
                     point.candidates.push(&claim.value);
                     point.candidates.len() - 1

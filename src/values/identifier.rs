@@ -5,12 +5,12 @@ use std::fmt;
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use super::text::{is_digits, is_exponent_form, may_hold_secret, tidy, unwrap_code};
+use super::text::{is_digits, is_exponent_form, unwrap_code};
 use super::unreadable::Unreadable;
 
-/// An Aadhaar or account number in the clear. It cannot be printed or serialised.
+/// An Aadhaar or account number in the clear, or a code that may hold one. It cannot be printed or serialised.
 #[derive(Clone, PartialEq, Eq)]
-pub struct SecretNumber(CompactString);
+pub struct SecretNumber(pub(super) CompactString);
 
 impl SecretNumber {
     pub fn expose(&self) -> &str {
@@ -18,8 +18,8 @@ impl SecretNumber {
     }
 
     pub fn last_four(&self) -> u16 {
-        let digits = self.0.bytes().skip(self.0.len().saturating_sub(4));
-        digits.fold(0, |number, digit| number * 10 + u16::from(digit - b'0'))
+        let digits = self.0.bytes().filter(u8::is_ascii_digit);
+        digits.fold(0, |last, digit| last % 1000 * 10 + u16::from(digit - b'0'))
     }
 }
 
@@ -78,32 +78,23 @@ pub fn read_aadhaar(tidied: &str) -> Read<SecretNumber> {
     if is_one_digit_repeated(&digits) {
         return Ok(None);
     }
-    let valid = digits.len() == 12
-        && !digits.starts_with(['0', '1'])
-        && !digits.bytes().eq(digits.bytes().rev())
-        && digits.ends_with(verhoeff_check_digit(&digits[..11]));
-    valid
+    is_aadhaar(&digits)
         .then_some(Some(SecretNumber(digits)))
         .ok_or(Unreadable::NotAadhaar)
 }
 
-/// Whether a valid Aadhaar number stands anywhere in the text.
-pub fn holds_aadhaar(written: &str) -> bool {
-    if written.len() < 12 || !may_hold_secret(written) {
-        return false;
-    }
-    let tidied = tidy(written);
-    let runs = tidied.split(|letter: char| !letter.is_ascii_digit() && !" -".contains(letter));
-    let mut numbers = runs.flat_map(|run| run.split(' ').chain([run]));
-    numbers.any(|number| matches!(read_aadhaar(number), Ok(Some(_))))
+pub(super) fn is_aadhaar(digits: &str) -> bool {
+    digits.len() == 12
+        && !digits.starts_with(['0', '1'])
+        && !digits.bytes().eq(digits.bytes().rev())
+        && digits.ends_with(verhoeff_check_digit(&digits[..11]))
 }
 
-pub fn without_aadhaar(text: String) -> String {
-    if holds_aadhaar(&text) {
-        text.replace(char::is_numeric, "X")
-    } else {
-        text
-    }
+/// The revocable number that stands in for an Aadhaar number.
+pub(super) fn is_virtual_id(digits: &str) -> bool {
+    digits.len() == 16
+        && !is_one_digit_repeated(digits)
+        && digits.ends_with(verhoeff_check_digit(&digits[..15]))
 }
 
 pub fn read_account(tidied: &str) -> Read<SecretNumber> {

@@ -13,6 +13,7 @@ mod places;
 mod plot;
 mod reader;
 mod similarity;
+mod stray;
 pub mod text;
 mod units;
 mod unreadable;
@@ -21,9 +22,7 @@ mod value;
 pub use date::{INDIA, read_date, today};
 pub use deadline::Deadline;
 pub use field::{Field, Format, Kind, Label, Per};
-pub use identifier::{
-    SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit, without_aadhaar,
-};
+pub use identifier::{SecretNumber, Token, read_aadhaar, read_phone, verhoeff_check_digit};
 pub use language::Language;
 pub use name::fold_name;
 pub use notation::{DateOrder, DecimalMark, Notation, NotationClues};
@@ -33,6 +32,7 @@ pub use places::{FormerPlace, Level, Place, Places};
 pub use plot::{CropYear, PlotKey, Season, Term, read_plot_number};
 pub use reader::{CellReader, Context, Dialect, Reading};
 pub use similarity::{Nearness, nearness, similarity};
+pub use stray::{holds_aadhaar, without_aadhaar};
 pub use units::Units;
 pub use unreadable::Unreadable;
 pub use value::{Served, Value};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chrono::{Datelike, NaiveDate};
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -11,7 +12,7 @@ use super::text::{is_digits, is_exponent_form, keyword, unwrap_code};
 use super::unreadable::Unreadable;
 
 /// Khata and plot numbers are unique only within a village.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 pub struct PlotKey {
     #[schema(value_type = String)]
     pub village: CompactString,
@@ -98,6 +99,11 @@ impl fmt::Display for Season {
 pub struct CropYear(pub u16);
 
 impl CropYear {
+    /// The year that is under way on this day. Kharif sowing starts in June.
+    pub fn of_day(day: NaiveDate) -> Self {
+        Self(day.year() as u16 - u16::from(day.month() < 6))
+    }
+
     /// A single year is clear only for Kharif: Rabi 2026 may belong to 2025-26 or to 2026-27.
     pub fn read(tidied: &str, season: Season) -> Result<Self, Unreadable> {
         let year_of = |digits: &str| digits.parse::<u16>().ok().filter(|_| is_digits(digits));

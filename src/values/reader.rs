@@ -14,6 +14,7 @@ use super::name::fold_name;
 use super::notation::Notation;
 use super::number::read_amount;
 use super::places::{Level, Places};
+use super::stray::holds_aadhaar;
 use super::text::{self, is_placeholder, keyword, lowercase, tidy, unwrap_code};
 use super::units::Units;
 use super::unreadable::Unreadable;
@@ -201,8 +202,7 @@ impl CellReader {
 
     /// For what a person types, and can put right at once. In an export, even a birth in the future helps to link.
     pub fn read_typed(&self, written: &str, context: &Context) -> Result<Reading, Unreadable> {
-        self.refuse_stray_aadhaar(written)?;
-        match self.read(written, context)? {
+        match self.protect(written, self.read(written, context))? {
             Reading::Value(Value::Date(date)) if self.is_past && date > context.arrived => {
                 Err(Unreadable::FutureDate)
             }
@@ -222,16 +222,25 @@ impl CellReader {
         Ok(self.read(written, context)?.into_value(token))
     }
 
-    /// For cells that will be stored: an Aadhaar number that has strayed into one must not stay in the clear.
-    pub fn refuse_stray_aadhaar(&self, written: &str) -> Result<(), Unreadable> {
-        let is_free = matches!(
-            self.kind,
-            Kind::Text | Kind::Number | Kind::Category | Kind::Set | Kind::Place
-        );
-        if is_free && identifier::holds_aadhaar(written) {
-            Err(Unreadable::StrayAadhaar)
-        } else {
-            Ok(())
+    /// For cells that will be stored, where an Aadhaar number that has strayed must not stay in the clear.
+    /// Another id can pass for one by chance, so an identifier becomes a secret, which still compares.
+    pub fn protect(
+        &self,
+        written: &str,
+        reading: Result<Reading, Unreadable>,
+    ) -> Result<Reading, Unreadable> {
+        match (self.kind, reading) {
+            (Kind::Identifier, Ok(Reading::Value(Value::Text(code))))
+                if holds_aadhaar(written) || holds_aadhaar(&code) =>
+            {
+                Ok(Reading::Secret(SecretNumber(code)))
+            }
+            (Kind::Text | Kind::Number | Kind::Category | Kind::Set | Kind::Place, _)
+                if holds_aadhaar(written) =>
+            {
+                Err(Unreadable::StrayAadhaar)
+            }
+            (_, reading) => reading,
         }
     }
 

@@ -128,3 +128,58 @@ fn farmers_are_looked_up_by_mobile_aadhaar_or_record_id() {
         .post("/v1/lookups", json!({}))
         .refused(422, "give one of");
 }
+
+#[test]
+fn rotation_keeps_a_keys_expiry_and_revives_no_key() {
+    let service = small_registry();
+    let rotate = |id: u32| service.post(&format!("/v1/keys/{id}/rotation"), json!({}));
+    let key = json!({"name": "a", "role": "officer", "expires_at": "2099-01-01"});
+    let expiry = service.post("/v1/keys", key).ok()["expires_at"].take();
+    assert_eq!(rotate(1).ok()["expires_at"], expiry);
+    assert_eq!(rotate(1).ok()["expires_at"], expiry);
+    service
+        .database
+        .sql("UPDATE api_keys SET expires_at = now() WHERE id = 3");
+    rotate(3).refused(409, "expired");
+
+    Deal::new(&service, json!({"fields": ["name"]}));
+    service.database.sql(
+        "UPDATE api_keys SET created_at = created_at - interval '300 days', expires_at = expires_at - interval '300 days'
+         WHERE role = 'partner'",
+    );
+    rotate(4).ok();
+    let renewed = "api_keys WHERE id = 5 AND expires_at > now() + interval '364 days'";
+    assert_eq!(service.database.count(renewed), 1);
+}
+
+#[test]
+fn a_persons_key_has_a_rate_and_a_programs_has_none_unless_it_is_given_one() {
+    let service = small_registry();
+    let replica = Service::on(service.database.clone());
+    assert_eq!(service.get("/v1/settings").ok()["requests_per_minute"], 600);
+    service
+        .put("/v1/settings", json!({"requests_per_minute": 30}))
+        .ok();
+    let served_of_forty = |key: serde_json::Value| {
+        let here = service.with_key(key);
+        let callers = [replica.using(&here.key), here];
+        let replies = (0..40).map(|n| callers[n % 2].get("/v1/settings"));
+        let refused: Vec<Reply> = replies.filter(|reply| reply.status == 429).collect();
+        for refusal in &refused {
+            assert!((1..=60).contains(&refusal.retry_after.parse().unwrap()));
+        }
+        40 - refused.len()
+    };
+    for role in ["operator", "extension_worker", "officer"] {
+        assert_eq!(served_of_forty(json!({"role": role})), 30);
+    }
+    assert_eq!(served_of_forty(json!({"role": "portal"})), 40);
+    assert_eq!(
+        served_of_forty(json!({"role": "portal", "requests_per_minute": 5})),
+        5
+    );
+    assert_eq!(
+        served_of_forty(json!({"role": "officer", "requests_per_minute": 99})),
+        40
+    );
+}

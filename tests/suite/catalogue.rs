@@ -204,3 +204,34 @@ fn the_local_government_directorys_files_load_in_any_order() {
         .post_csv("/v1/places", "a,b\n1,2\n")
         .refused(422, "expected the columns");
 }
+
+#[test]
+fn a_stored_name_keeps_its_village_whatever_is_renamed_moved_or_added() {
+    let service = small_registry();
+    let block = json!({"kind": "place", "level": "block"});
+    service.put("/v1/fields/block", block).ok();
+    let source = plain_source(&["village", "block"]);
+    service.put("/v1/sources/seeds", source).ok();
+    let arrive = |farmer: &str, village: &str, block: &str| {
+        let record = json!({"id": farmer, "farmer": farmer, "village": village, "block": block});
+        service.load("seeds", record);
+        service.value(farmer, "village")
+    };
+    arrive("F1", "Talapada", "Athmallik");
+    arrive("F2", "Nuagaon", "Athmallik");
+    arrive("F3", "Nuagaon", "Gop");
+    for change in [
+        "1112,village,Upara,111",
+        "1111,village,Nuagaon,211",
+        "11,block,Kishorenagar,1",
+        "1113,village,Talapada,111",
+    ] {
+        let places = format!("code,level,name,parent\n{change}\n");
+        service.post_csv("/v1/places", places).ok();
+        let villages = ["F1", "F2", "F3"].map(|farmer| service.value(farmer, "village"));
+        assert_eq!(villages, ["1112", "1111", "2111"], "{change}");
+    }
+    assert_eq!(arrive("F4", "Talapada", "Kishorenagar"), "1113");
+    assert_eq!(arrive("F5", "Upara", "Athmallik"), "1112");
+    assert!(arrive("F6", "Nuagaon", "Gop").is_null());
+}

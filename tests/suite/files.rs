@@ -452,3 +452,31 @@ fn each_limit_is_enforced() {
     );
     assert_eq!(each(&load["problems"], "rejected"), ["false", "true"]);
 }
+
+#[test]
+fn a_workbook_whose_cells_all_point_at_one_long_text_is_refused() {
+    let service = small_registry();
+    let long = "x".repeat(30_000);
+    for (rows, columns, cause) in [
+        (49, 1999, "limit of 1 MiB"),
+        (2000, 30, "200 times its size"),
+    ] {
+        let mut workbook = Workbook::new();
+        let sheet = workbook.add_worksheet();
+        sheet.write(0, 0, "id").unwrap();
+        for row in 1..=rows {
+            sheet
+                .write_row(row, 0, vec![long.as_str(); columns])
+                .unwrap();
+        }
+        let path = "/v1/sources/kalia/records?allow_missing=true";
+        service
+            .send(
+                "POST",
+                path,
+                XLSX_MEDIA_TYPE,
+                workbook.save_to_buffer().unwrap(),
+            )
+            .refused(413, cause);
+    }
+}

@@ -308,6 +308,76 @@ fn loads_roll_back_from_the_latest() {
 }
 
 #[test]
+fn a_load_cannot_be_rolled_back_from_under_a_later_one_that_sent_the_same_records() {
+    let service = seeds();
+    let first = service.post_csv(RECORDS, export(0..2, "01/02/2026")).ok();
+    for (query, later) in [
+        ("", export(1..3, "01/02/2026")),
+        ("", export(1..2, "01/01/2026")),
+        ("?snapshot=true", export(5..6, "01/01/2026")),
+    ] {
+        let later = service.post_csv(&format!("{RECORDS}{query}"), later).ok();
+        let refusal = format!("load {}", later["id"]);
+        service.roll_back(&first).refused(409, &refusal);
+        service.roll_back(&later).ok();
+    }
+    service.post_csv(RECORDS, export(7..8, "01/02/2026")).ok();
+    service.roll_back(&first).ok();
+    assert_eq!(service.database.sql("SELECT farmer FROM records"), ["F7"]);
+}
+
+#[test]
+fn a_row_without_a_usable_date_is_as_old_as_its_export() {
+    let service = seeds();
+    let load = |query: &str, updated: &str, area: u32| {
+        let row = format!("{HEADER}S1,F1,{updated},,,{area}\n");
+        service.post_csv(&format!("{RECORDS}{query}"), row).ok();
+        service.value("F1", "area")
+    };
+    load("", "2026-06-01", 1);
+    for unusable in ["", "31/02/2019", "01/01/2099"] {
+        assert_eq!(load("?as_of=2019-06-01", unusable, 2), 1, "{unusable}");
+    }
+    assert_eq!(load("?as_of=2026-09-01", "", 3), 3);
+    assert_eq!(load("", "2026-07-01", 4), 3);
+    let old_snapshot = format!("{RECORDS}?snapshot=true&confirm=true&as_of=2026-08-01");
+    assert_eq!(service.post_csv(&old_snapshot, HEADER).ok()["retired"], 0);
+    assert_eq!(load("", "", 5), 5);
+}
+
+#[test]
+fn a_placeholder_id_cannot_gather_records_without_bound() {
+    let service = seeds();
+    let under_one_id = |records: std::ops::Range<u32>| {
+        let rows = records.map(|n| format!("S{n},X,,Ramesh Sahu,,1\n"));
+        service.post_csv(RECORDS, format!("{HEADER}{}", String::from_iter(rows)))
+    };
+    under_one_id(0..501).refused(413, "share a farmer id");
+    under_one_id(0..300).ok();
+    under_one_id(300..501).refused(413, "share a farmer id");
+    under_one_id(0..500).ok();
+}
+
+#[test]
+fn thousands_of_names_under_one_id_give_a_flagged_value_and_a_short_explanation() {
+    let service = seeds();
+    let syllables = ["bi", "di", "gi", "ki", "li", "mi", "ni", "pi", "ri", "ti"];
+    let word = |n: usize| {
+        [1, 10, 100, 1000]
+            .map(|unit| syllables[n / unit % 10])
+            .concat()
+    };
+    let rows = (0..8000).map(|n| format!("S{},X,,{} Sahu,,\n", n % 8, word(n)));
+    service
+        .post_csv(RECORDS, format!("{HEADER}{}", String::from_iter(rows)))
+        .ok();
+    service.run_and_relink();
+    let explanation = service.get("/v1/farmers/X/fields/name").ok();
+    assert_eq!(explanation["flagged"], true);
+    assert_eq!(explanation["candidates"].as_array().unwrap().len(), 16);
+}
+
+#[test]
 fn rows_of_one_record_that_name_different_farmers_are_rejected() {
     let service = seeds();
     let load = service

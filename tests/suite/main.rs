@@ -1,6 +1,7 @@
 //! One test binary. Most tests start the real `pramana` on a database of their own.
 
 mod access;
+mod audit;
 mod catalogue;
 mod commands;
 mod console;
@@ -11,6 +12,7 @@ mod explanations;
 mod faults;
 mod files;
 mod flags;
+mod formats;
 mod histories;
 mod linking;
 mod loads;
@@ -19,6 +21,7 @@ mod operations;
 mod plots;
 mod properties;
 mod runs;
+mod searches;
 mod secrets;
 mod sharing;
 mod specification;
@@ -26,3 +29,4 @@ mod support;
 mod surveys;
 mod tone;
 mod villages;
+mod whole_answers;

@@ -16,16 +16,6 @@ fn fails(command: &mut Command, cause: &str) {
     );
 }
 
-#[track_caller]
-fn succeeds(command: &mut Command) {
-    let output = command.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-}
-
 /// Returns the key of a partner to whom F1 has given their account number.
 fn share_an_account(service: &Service) -> String {
     agreed(

@@ -152,3 +152,44 @@ fn the_service_refuses_to_start_with_wrong_or_weak_keys() {
             .contains("32 characters")
     );
 }
+
+#[test]
+fn a_stray_number_is_sealed_wherever_it_stands_and_an_identifier_still_compares() {
+    let service = small_registry();
+    let fields =
+        json!({"card": {"kind": "identifier"}, "acres": {"kind": "number", "per": "plot"}});
+    put_all(&service, "fields", &fields);
+    let mut source = plain_source(&["note", "card", "acres"]);
+    source["plot"] = json!({"village": "mouza", "khata": "khata", "number": "plot"});
+    let number = aadhaar(1234567);
+    let [a, b, c] = [&number[..4], &number[4..8], &number[8..]];
+    for (name, card) in [("kalia", number.clone()), ("ppas", format!("{a} {b} {c}"))] {
+        service
+            .put(&format!("/v1/sources/{name}"), source.clone())
+            .ok();
+        let record = json!({
+            "id": 1, "farmer": "F1", "card": card, "note": format!("Ward 3 {a}.{b}.{c}"),
+            "mouza": 1111, "khata": number, "plot": 1, "acres": 1,
+        });
+        service.load(name, record);
+    }
+    let card = service.farmer("F1")["fields"]["card"].take();
+    assert_eq!(card["value"], format!("XXXXXXXX{c}"));
+    assert_eq!(card["sources"], json!(["kalia", "ppas"]));
+    service.correct("F1", "card", json!(number));
+    service.run();
+    let by_card = json!({"rules": [{"field": "card", "in": [number]}]});
+    assert_eq!(
+        each(
+            &service.post("/v1/searches", by_card.clone()).ok(),
+            "farmer"
+        ),
+        ["F1"]
+    );
+    service
+        .put("/v1/criteria/card", by_card)
+        .refused(422, "not saved");
+
+    let stored = service.database.dump().replace([' ', '.'], "");
+    assert!(!stored.contains(&number));
+}

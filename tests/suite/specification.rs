@@ -112,3 +112,31 @@ fn the_reference_page_renders_without_the_internet() {
             .then_some(())
     });
 }
+
+#[test]
+fn every_route_refuses_a_query_parameter_that_it_does_not_know() {
+    let service = small_registry();
+    for route in routes().iter().filter(|route| route.contains(" /v1/")) {
+        let (method, pattern) = route.split_once(' ').unwrap();
+        let path = pattern.replace(['{', '}'], "");
+        service
+            .send(
+                method,
+                &format!("{path}?district=1"),
+                "application/json",
+                "{}",
+            )
+            .refused(400, "no query parameter `district`");
+    }
+    service.using("").get("/health/ready?probe=1").ok();
+}
+
+#[test]
+fn a_client_made_by_a_public_generator_does_the_main_job() {
+    let service = Service::start();
+    let tools = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tools");
+    let mut python = without_settings(&format!("{tools}/venv/bin/python"));
+    python.arg(format!("{tools}/main_job.py")).arg(&service.url);
+    succeeds(python.env("PRAMANA_KEY", ADMIN_KEY));
+    assert_eq!(service.value("F1", "name"), "Gita Dash");
+}

@@ -263,6 +263,7 @@ save-as = Save these rules as (optional)
 save-as-hint = English letters, digits and dashes.
 matches = Farmers found
 matches-empty = No farmer meets these rules.
+harvest-help = Rules about plots and crops must all hold on one plot, in one season. Leave the crop year blank for the latest, or write it as 2026-27.
 found-so-far = Farmers found so far
 found-so-far-empty = Nobody so far. There are more farmers to look through.
 

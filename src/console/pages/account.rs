@@ -60,7 +60,9 @@ async fn sign_in(
         password,
     )
     .await?;
-    app.audit.change(&user.as_caller(), "sign in", "").await?;
+    app.audit
+        .change(&user.as_caller().actor, "sign in", String::new())
+        .await?;
     Ok((
         CookieJar::new().add(cookie(&headers, SESSION_COOKIE, token)),
         Redirect::to("/console"),
@@ -104,7 +106,7 @@ async fn change_password(
     let token =
         sessions::change_password(&app.registry.pool, &app.registry.vault, user, old, new).await?;
     app.audit
-        .change(&user.as_caller(), "change password", "")
+        .change(&user.as_caller().actor, "change password", String::new())
         .await?;
     let next = if user.must_change {
         "/console"

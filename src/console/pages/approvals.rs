@@ -12,7 +12,13 @@ pub fn routes() -> Routes {
 async fn approvals(visit: Visit<may::Approve>, Query(paging): Query<Paging>) -> Result<Markup> {
     let (ui, page) = (
         &visit.ui,
-        corrections::list_pending(visit.pool(), &visit.area(), &paging.short()).await?,
+        corrections::list_pending(
+            visit.pool(),
+            &visit.snapshot,
+            &visit.area(),
+            &paging.short(),
+        )
+        .await?,
     );
     visit
         .audit(
@@ -32,6 +38,7 @@ async fn approvals(visit: Visit<may::Approve>, Query(paging): Query<Paging>) -> 
                     h2 { a href=(farmer_url(&correction.farmer)) { (correction.farmer) } }
                     p { (change(&visit, correction)) }
                     p .hint { (correction.evidence) br; (correction.made_by) ", " (moment(correction.made_at)) }
+                    @if let Some(reason) = &correction.reason { p .hint lang="en" { (reason) } }
                     @if correction.is_made_by(&visit.caller) {
                         p { (ui.t("own-change")) }
                     } @else {

@@ -30,7 +30,7 @@ async fn log(
                     td lang="en" { (entry.actor) }
                     td lang="en" { (entry.action) }
                     td lang="en" {
-                        @if let Some(farmer) = &entry.farmer { a href=(farmer_url(farmer)) { (farmer) } }
+                        @if let Some(farmer) = &entry.farmer { a href=(farmer_url(farmer)) { (farmer) } " " }
                         (OrBlank(entry.detail.as_ref()))
                     }
                 }

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::auth::Area;
-use crate::farmers::profiles;
+use crate::farmers;
 use crate::outreach::{self, Campaign, Status};
 
 pub const CAMPAIGNS: &str = "/console/campaigns";
@@ -109,7 +109,7 @@ async fn redraft(visit: Visit<may::Administer>, form: Form) -> Result<Response> 
     let limits = from_json(
         json!({"budget": form.number("budget")?, "most_notices": form.number("most_notices")?}),
     )?;
-    profiles::require_current(visit.pool(), &visit.snapshot).await?;
+    farmers::await_summaries(visit.pool(), &visit.snapshot).await?;
     outreach::draft(
         &mut *visit.pool().acquire().await?,
         &visit.snapshot,

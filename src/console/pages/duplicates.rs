@@ -16,7 +16,8 @@ pub fn routes() -> Routes {
 
 async fn list(visit: Visit<may::Review>, Query(paging): Query<Paging>) -> Result<Markup> {
     let (ui, area) = (&visit.ui, visit.area());
-    let page = identity::list_reviews(visit.pool(), &area, &paging.short()).await?;
+    let page =
+        identity::list_reviews(visit.pool(), &visit.snapshot, &area, &paging.short()).await?;
     let farmers: Vec<String> = page
         .items
         .iter()

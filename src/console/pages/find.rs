@@ -86,14 +86,7 @@ async fn by_name(visit: Visit<may::ReadFarmers>, form: Form) -> Result<Response>
 }
 
 async fn look_up(visit: &Visit<may::ReadFarmers>, lookup: &Lookup) -> Result<Vec<Record>> {
-    farmers::look_up(
-        visit.pool(),
-        &visit.snapshot,
-        &visit.app.registry.vault,
-        &visit.area(),
-        lookup,
-    )
-    .await
+    farmers::look_up(&visit.app.registry, &visit.snapshot, &visit.area(), lookup).await
 }
 
 async fn results(visit: &Visit<may::ReadFarmers>, records: &[Record]) -> Result<Response> {

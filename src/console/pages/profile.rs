@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 
 /// A farmer whom the visitor may see, and whose reading has been logged.
 pub struct Subject {
-    pub records: Vec<Record>,
+    pub records: std::sync::Arc<[Record]>,
     pub id: String,
     pub url: String,
     pub name: String,

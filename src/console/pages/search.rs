@@ -1,9 +1,7 @@
 //! Searching by values, and saving the rules as criteria.
 
 use super::prelude::*;
-use crate::db::Page;
-use crate::farmers::profiles;
-use crate::search::{self, Criteria, Found, Rule, Sieve};
+use crate::search::{self, Criteria, Rule, SearchPage};
 
 const SEARCH: &str = "/console/search";
 const RULES: usize = 3;
@@ -17,10 +15,16 @@ async fn start(visit: Visit<may::ListFarmers>) -> Result<Markup> {
 }
 
 async fn search(visit: Visit<may::ListFarmers>, form: Form) -> Result<Markup> {
-    let mut rules = typed_rules(&form)?;
-    if let Some(name) = form.optional("criteria") {
-        rules.extend(search::saved_criteria(visit.pool(), name).await?.rules);
-    }
+    let typed = Criteria {
+        rules: typed_rules(&form)?,
+        ..from_json(
+            json!({"rules": [], "year": form.optional("year"), "season": form.optional("season")}),
+        )?
+    };
+    let criteria = typed
+        .with_saved(visit.pool(), form.optional("criteria"))
+        .await?;
+    let registry = &visit.app.registry;
     if let Some(name) = form
         .optional("save_as")
         .filter(|_| visit.caller.may::<may::Plan>())
@@ -28,30 +32,25 @@ async fn search(visit: Visit<may::ListFarmers>, form: Form) -> Result<Markup> {
         search::put_criteria(
             visit.pool(),
             visit.catalogue(),
+            &registry.vault,
             name,
-            &Criteria {
-                rules: rules.clone(),
-            },
+            &criteria,
             &visit.caller,
         )
         .await?;
     }
-    let (area, sieve) = (
-        visit
-            .caller
-            .area_within(visit.catalogue(), form.optional("place"))?,
-        Sieve::new(visit.catalogue(), &rules)?,
-    );
-    profiles::require_current(visit.pool(), &visit.snapshot).await?;
+    let area = visit
+        .caller
+        .area_within(visit.catalogue(), form.optional("place"))?;
     let paging = Paging {
         limit: None,
         after: form.optional("after").map(String::from),
     };
     let found = search::find(
-        visit.pool(),
-        &visit.snapshot,
+        registry,
+        visit.catalogue(),
         area,
-        &sieve,
+        &criteria,
         0.0,
         &paging.short(),
     )
@@ -84,13 +83,15 @@ fn typed_rules(form: &Form) -> Result<Vec<Rule>> {
     (0..RULES).filter_map(rule).collect()
 }
 
-async fn page(visit: &Visit<may::ListFarmers>, found: Option<Page<Found>>) -> Result<Markup> {
+async fn page(visit: &Visit<may::ListFarmers>, found: Option<SearchPage>) -> Result<Markup> {
     let (ui, catalogue) = (&visit.ui, visit.catalogue());
     let unchosen = || [(String::new(), ui.t("none-chosen"))].into_iter();
     let saved = search::list_criteria(visit.pool())
         .await?
         .into_iter()
         .map(|name| (name.clone(), name));
+    let seasons =
+        ["kharif", "rabi", "summer"].map(|season| (season.into(), ui.t_of("season", &season)));
     let open_fields = catalogue
         .defined_fields()
         .iter()
@@ -113,10 +114,16 @@ async fn page(visit: &Visit<may::ListFarmers>, found: Option<Page<Found>>) -> Re
                 (form.number(&format!("max{row}"), "at-most", ""))
             }
         }
+        p .hint { (ui.t("harvest-help")) }
+        .inline {
+            (form.text("year", "crop-year", ""))
+            (form.select("season", "season", unchosen().chain(seasons), ""))
+        }
         (form.text("save_as", "save-as", ""))
         (form.submit("search"))
         @if let Some(found) = &found {
             h2 tabindex="-1" autofocus { (ui.t("found")) }
+            @if let Some(year) = found.year { p { (ui.t("crop-year")) ": " (year) } }
             (ui.table(if found.next.is_some() { "found-so-far" } else { "matches" }, &["name", "village", "#confidence"], html! {
                 @for item in &found.items {
                     tr {

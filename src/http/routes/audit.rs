@@ -10,7 +10,7 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct AuditFilter {
-    /// Only reads of this farmer, and downloads, which may have covered them.
+    /// Only what concerned this farmer, with the downloads that held them.
     farmer: Option<String>,
 }
 

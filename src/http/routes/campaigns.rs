@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::auth::Area;
-use crate::farmers::profiles;
+use crate::farmers;
 use crate::outreach::{self, Campaign, FunnelRow, Limits};
 use crate::values::Level;
 
@@ -31,7 +31,7 @@ async fn draft_campaign(
     access: Allowed<may::Administer>,
     Json(limits): Json<Limits>,
 ) -> Result<Json<Campaign>> {
-    profiles::require_current(access.pool(), &access.snapshot).await?;
+    farmers::await_summaries(access.pool(), &access.snapshot).await?;
     let limits = (limits != Limits::default()).then_some(limits);
     let id = outreach::draft(
         &mut *access.pool().acquire().await?,
@@ -76,19 +76,10 @@ async fn download_notices(
 ) -> Result<Download> {
     let area = access.area();
     outreach::campaign(access.pool(), id, &area).await?;
-    access
-        .app
-        .audit
-        .download(
-            &access.caller,
-            format!("the notices of campaign {id} for {area}"),
-        )
-        .await?;
+    let what = format!("the notices of campaign {id} for {area}");
     let catalogue = access.snapshot.catalogue.clone();
-    Ok(Download::streamed(
-        "notices.csv",
-        outreach::notices_csv(access.pool().clone(), catalogue, id, area),
-    ))
+    let pages = outreach::notices_csv(access.pool().clone(), catalogue, id, area);
+    access.download("notices.csv", what, pages).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -149,12 +140,13 @@ struct FunnelQuery {
 
 /// Count the farmers flagged, notified, reached and corrected, by month and place
 #[utoipa::path(
-    get, path = "/v1/funnel", tag = "Notices", params(FunnelQuery),
+    get, path = "/v1/funnel", tag = "Notices", params(FunnelQuery, WholeList),
     responses((status = 200, body = Page<FunnelRow>))
 )]
 async fn list_funnel(
     access: Allowed<may::ReadRuns>,
     Query(query): Query<FunnelQuery>,
+    Query(list): Query<WholeList>,
 ) -> Result<Json<Page<FunnelRow>>> {
     if query.by > Some(Level::Block) && query.place.is_none() {
         return Err(Error::invalid("below blocks, give a `place` as well"));
@@ -164,6 +156,6 @@ async fn list_funnel(
         .area_within(access.catalogue(), query.place.as_deref())?;
     outreach::funnel(access.pool(), &area, query.by)
         .await
-        .map(Page::whole)
+        .and_then(|items| list.page(items))
         .map(Json)
 }

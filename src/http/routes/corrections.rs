@@ -103,7 +103,8 @@ async fn list_pending_corrections(
     access: Allowed<may::Approve>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Correction>>> {
-    let page = corrections::list_pending(access.pool(), &access.area(), &paging).await?;
+    let page =
+        corrections::list_pending(access.pool(), &access.snapshot, &access.area(), &paging).await?;
     access
         .audit(
             "list corrections",

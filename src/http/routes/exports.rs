@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::farmers::exports::Export;
-use crate::farmers::profiles::{self, Selection};
-use crate::farmers::{self, Flagged};
+use crate::farmers::profiles::Selection;
+use crate::farmers::{self, Flagged, Scan};
 use crate::identity::pass;
 
 pub fn routes() -> Routes {
@@ -63,20 +63,11 @@ async fn download<P>(
     export: Export,
     selection: Selection,
 ) -> Result<Download> {
-    if selection.only_flagged {
-        profiles::await_refresh(access.pool(), &access.snapshot).await?;
-    } else if !selection.covers_everyone() {
-        profiles::require_current(access.pool(), &access.snapshot).await?;
-    }
+    let scan = Scan::open(&access.app.registry, &selection).await?;
+    let what = format!("{name} for {}", selection.area);
     access
-        .app
-        .audit
-        .download(&access.caller, format!("{name} for {}", selection.area))
-        .await?;
-    Ok(Download::streamed(
-        name,
-        export.stream(access.pool().clone(), access.snapshot, selection),
-    ))
+        .download(name, what, export.stream(scan, selection))
+        .await
 }
 
 /// List farmers with doubtful or missing values, by place and then by id
@@ -93,8 +84,7 @@ async fn list_flags(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Flagged>>> {
     let selection = field.flagged(&access, place.selection(&access)?)?;
-    profiles::await_refresh(access.pool(), &access.snapshot).await?;
-    let page = farmers::flagged_page(access.pool(), &access.snapshot, &selection, &paging).await?;
+    let page = farmers::flagged_page(&access.app.registry, selection, &paging).await?;
     let ids: Vec<&str> = page
         .items
         .iter()

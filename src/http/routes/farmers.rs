@@ -49,11 +49,12 @@ async fn explain_value(
 /// List a farmer's source records as they were sent, with their earlier versions
 #[utoipa::path(
     get, path = "/v1/farmers/{id}/records", tag = "Farmers",
-    responses((status = 200, body = Page<RecordVersion>))
+    params(("id" = String, Path), WholeList), responses((status = 200, body = Page<RecordVersion>))
 )]
 async fn list_records(
     access: Allowed<may::ReadFarmers>,
     Path(id): Path<String>,
+    Query(list): Query<WholeList>,
 ) -> Result<Json<Page<RecordVersion>>> {
     Dossier::visible(
         &access.snapshot,
@@ -63,7 +64,7 @@ async fn list_records(
     access.audit("read records", [id.as_str()]).await?;
     farmers::record_versions(access.pool(), access.catalogue(), &id)
         .await
-        .map(Page::whole)
+        .and_then(|items| list.page(items))
         .map(Json)
 }
 
@@ -72,16 +73,16 @@ async fn list_records(
 /// Lists everyone for whom any source gives the number, since families share phones.
 #[utoipa::path(
     post, path = "/v1/lookups", tag = "Farmers",
-    request_body = Lookup, responses((status = 200, body = Page<GoldenRecord>))
+    params(WholeList), request_body = Lookup, responses((status = 200, body = Page<GoldenRecord>))
 )]
 async fn look_up(
     access: Allowed<may::ReadFarmers>,
+    Query(list): Query<WholeList>,
     Json(lookup): Json<Lookup>,
 ) -> Result<Response> {
     let records = farmers::look_up(
-        access.pool(),
+        &access.app.registry,
         &access.snapshot,
-        &access.app.registry.vault,
         &access.area(),
         &lookup,
     )
@@ -89,8 +90,8 @@ async fn look_up(
     let area = access.area();
     let visible = records::by_farmer(&records)
         .filter_map(|records| Dossier::visible(&access.snapshot, records, &area).ok());
-    let found: Vec<GoldenRecord> = visible.map(GoldenRecord::of).collect();
-    let ids: Vec<&str> = found.iter().map(|record| record.id).collect();
+    let found = list.page(visible.map(GoldenRecord::of).collect())?;
+    let ids: Vec<&str> = found.items.iter().map(|record| record.id).collect();
     access.audit("look up", ids).await?;
-    Ok(Json(Page::whole(found)).into_response())
+    Ok(Json(found).into_response())
 }

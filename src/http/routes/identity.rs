@@ -22,10 +22,11 @@ pub fn routes() -> Routes {
 /// Takes values by the names of identifying fields, and stores none of them.
 #[utoipa::path(
     post, path = "/v1/matches", tag = "Linking",
-    request_body = BTreeMap<String, String>, responses((status = 200, body = Page<Match>))
+    params(WholeList), request_body = BTreeMap<String, String>, responses((status = 200, body = Page<Match>))
 )]
 async fn find_matches(
     access: Allowed<may::ReadFarmers>,
+    Query(list): Query<WholeList>,
     Json(person): Json<BTreeMap<String, Written>>,
 ) -> Result<Json<Page<Match>>> {
     let person = person
@@ -47,7 +48,7 @@ async fn find_matches(
     }
     let ids: Vec<&str> = visible.iter().map(|found| found.farmer.as_str()).collect();
     access.audit("match", ids).await?;
-    Ok(Json(Page::whole(visible)))
+    list.page(visible).map(Json)
 }
 
 /// Show whether the monthly pass is under way, and how many reviews wait
@@ -68,7 +69,8 @@ async fn list_reviews(
     access: Allowed<may::Review>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Review>>> {
-    let page = identity::list_reviews(access.pool(), &access.area(), &paging).await?;
+    let page =
+        identity::list_reviews(access.pool(), &access.snapshot, &access.area(), &paging).await?;
     let ids: Vec<&str> = page
         .items
         .iter()

@@ -51,7 +51,9 @@ struct Rotation {
     overlap_hours: Option<u16>,
 }
 
-/// Replace a key with a new one of the same role and scope
+/// Replace a key with a new one of the same role, scope and expiry
+///
+/// A partner's key that had the usual year gets a new year. A key that has expired cannot be rotated.
 #[utoipa::path(
     post, path = "/v1/keys/{id}/rotation", tag = "Keys",
     request_body = Rotation, responses((status = 201, body = IssuedKey))

@@ -13,7 +13,8 @@ pub fn routes() -> Routes {
 /// Load a source's records
 ///
 /// Takes one record or a whole export, gzipped or not, and answers once it is durable. A load is
-/// all or nothing, and sending it again changes nothing.
+/// all or nothing, and sending it again changes nothing. In JSON, send one record, or `{"records": [...]}`.
+/// Plain bytes are read as CSV.
 #[utoipa::path(
     post, path = "/v1/sources/{name}/records", tag = "Loads", params(("name" = String, Path), LoadOptions),
     request_body(content(

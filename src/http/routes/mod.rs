@@ -68,9 +68,10 @@ mod prelude {
 
     pub(super) use super::Routes;
     pub(super) use crate::auth::may;
-    pub(super) use crate::db::{Page, Paging};
+    pub(super) use crate::db::{Page, Paging, WholeList};
     pub(super) use crate::error::{Error, Result};
     pub(super) use crate::http::access::Allowed;
+    pub(super) use crate::http::downloads::Download;
     pub(super) use crate::http::extract::{Created, Json, Path, Query};
-    pub(super) use crate::http::files::{Download, Upload};
+    pub(super) use crate::http::uploads::Upload;
 }

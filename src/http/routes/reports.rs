@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::http::files::AnyFile;
+use crate::http::uploads::AnyFile;
 use crate::reports::{self, NewReport, Office, Question, Report, Scored};
 use crate::tone::{self, Assessment, Label};
 
@@ -80,11 +80,17 @@ async fn delete_report(
 }
 
 /// List each office's latest tone beside its data's confidence, the most adverse first
-#[utoipa::path(get, path = "/v1/offices", tag = "Reports", responses((status = 200, body = Page<Office>)))]
-async fn list_offices(access: Allowed<may::Inspect>) -> Result<Json<Page<Office>>> {
+#[utoipa::path(
+    get, path = "/v1/offices", tag = "Reports",
+    params(WholeList), responses((status = 200, body = Page<Office>))
+)]
+async fn list_offices(
+    access: Allowed<may::Inspect>,
+    Query(list): Query<WholeList>,
+) -> Result<Json<Page<Office>>> {
     reports::offices(access.pool(), &access.snapshot, &access.area())
         .await
-        .map(Page::whole)
+        .and_then(|items| list.page(items))
         .map(Json)
 }
 

@@ -74,12 +74,15 @@ async fn republish_run(
 /// List the rulings on which sources copy which
 #[utoipa::path(
     get, path = "/v1/lineage", tag = "Runs",
-    responses((status = 200, body = Page<Lineage>))
+    params(WholeList), responses((status = 200, body = Page<Lineage>))
 )]
-async fn list_lineage(access: Allowed<may::ReadRuns>) -> Result<Json<Page<Lineage>>> {
+async fn list_lineage(
+    access: Allowed<may::ReadRuns>,
+    Query(list): Query<WholeList>,
+) -> Result<Json<Page<Lineage>>> {
     runs::list_lineage(access.pool())
         .await
-        .map(Page::whole)
+        .and_then(|items| list.page(items))
         .map(Json)
 }
 

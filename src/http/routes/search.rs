@@ -1,6 +1,7 @@
 use super::prelude::*;
-use crate::farmers::{Dossier, GoldenRecord, profiles};
-use crate::search::{self, Criteria, Eligibility, Found, Rule, Sieve, Total, TotalsQuery};
+use crate::farmers::{self, Dossier, GoldenRecord};
+use crate::search::{self, Criteria, Eligibility, Rule, SearchPage, Sieve, Total, TotalsQuery};
+use crate::values::{CropYear, Season};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -20,6 +21,10 @@ struct Search {
     criteria: Option<String>,
     #[serde(default)]
     rules: Vec<Rule>,
+    /// The crop year of the rules on seasons; by default, the latest that is in real use.
+    year: Option<CropYear>,
+    /// By default, any season of that year.
+    season: Option<Season>,
     /// A value meets a rule only with at least this confidence.
     #[serde(default)]
     min_confidence: f64,
@@ -30,30 +35,29 @@ struct Search {
 /// A page looks at up to 30,000 farmers, so it can be short or empty and still have a `next`.
 #[utoipa::path(
     post, path = "/v1/searches", tag = "Search",
-    params(Paging), request_body = Search, responses((status = 200, body = Page<Found>))
+    params(Paging), request_body = Search, responses((status = 200, body = SearchPage))
 )]
 async fn search_farmers(
     access: Allowed<may::ListFarmers>,
     Query(paging): Query<Paging>,
-    Json(mut asked): Json<Search>,
-) -> Result<Json<Page<Found>>> {
-    if let Some(name) = &asked.criteria {
-        asked
-            .rules
-            .extend(search::saved_criteria(access.pool(), name).await?.rules);
-    }
-    let (area, sieve) = (
-        access
-            .caller
-            .area_within(access.catalogue(), asked.place.as_deref())?,
-        Sieve::new(access.catalogue(), &asked.rules)?,
-    );
-    profiles::require_current(access.pool(), &access.snapshot).await?;
+    Json(asked): Json<Search>,
+) -> Result<Json<SearchPage>> {
+    let typed = Criteria {
+        rules: asked.rules,
+        year: asked.year,
+        season: asked.season,
+    };
+    let criteria = typed
+        .with_saved(access.pool(), asked.criteria.as_deref())
+        .await?;
+    let area = access
+        .caller
+        .area_within(access.catalogue(), asked.place.as_deref())?;
     let page = search::find(
-        access.pool(),
-        &access.snapshot,
+        &access.app.registry,
+        access.catalogue(),
         area,
-        &sieve,
+        &criteria,
         asked.min_confidence,
         &paging,
     )
@@ -109,6 +113,7 @@ async fn put_criteria(
     search::put_criteria(
         access.pool(),
         access.catalogue(),
+        &access.app.registry.vault,
         &name,
         &criteria,
         &access.caller,
@@ -117,28 +122,43 @@ async fn put_criteria(
     Ok(Json(criteria))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Harvest {
+    /// In place of the criteria's crop year, or of the latest that is in real use.
+    year: Option<CropYear>,
+    /// In place of the criteria's season.
+    season: Option<Season>,
+}
+
 /// Say whether a farmer meets saved criteria, or which fields to verify first
 #[utoipa::path(
     get, path = "/v1/farmers/{id}/criteria/{name}", tag = "Search",
-    responses((status = 200, body = Eligibility))
+    params(("id" = String, Path), ("name" = String, Path), Harvest), responses((status = 200, body = Eligibility))
 )]
 async fn check_eligibility(
     access: Allowed<may::ReadFarmers>,
     Path((id, name)): Path<(String, String)>,
+    Query(Harvest { year, season }): Query<Harvest>,
 ) -> Result<Json<Eligibility>> {
-    let (records, criteria) = (
-        access.records_of(&id).await?,
-        search::saved_criteria(access.pool(), &name).await?,
-    );
+    let records = access.records_of(&id).await?;
+    let asked = Criteria {
+        rules: Vec::new(),
+        year,
+        season,
+    };
+    let criteria = asked.with_saved(access.pool(), Some(&name)).await?;
+    let mut sieve = Sieve::new(access.catalogue(), &access.app.registry.vault, &criteria)?;
+    if sieve.needs_year() {
+        sieve.default_to(farmers::crop_year_in_use(access.pool()).await?);
+    }
     let record = GoldenRecord::of(Dossier::visible(
         &access.snapshot,
         &records,
         &access.area(),
     )?);
     access.audit("check criteria", [id.as_str()]).await?;
-    Ok(Json(
-        Sieve::new(access.catalogue(), &criteria.rules)?.eligibility(&record),
-    ))
+    Ok(Json(sieve.eligibility(&record)))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -151,24 +171,18 @@ struct TotalsPlace {
 /// Total farmers and acres by block, season and crop
 #[utoipa::path(
     get, path = "/v1/totals", tag = "Search",
-    params(TotalsPlace, TotalsQuery), responses((status = 200, body = Page<Total>))
+    params(TotalsPlace, TotalsQuery, WholeList), responses((status = 200, body = Page<Total>))
 )]
 async fn list_totals(
     access: Allowed<may::Plan>,
     Query(within): Query<TotalsPlace>,
     Query(query): Query<TotalsQuery>,
+    Query(list): Query<WholeList>,
 ) -> Result<Json<Page<Total>>> {
     let area = access
         .caller
         .area_within(access.catalogue(), within.place.as_deref())?;
-    profiles::require_current(access.pool(), &access.snapshot).await?;
-    access
-        .app
-        .audit
-        .change(&access.caller, "totals", format!("for {area}"))
-        .await?;
-    search::totals_in(access.pool(), &access.snapshot, area, &query)
-        .await
-        .map(Page::whole)
-        .map(Json)
+    access.audit_all("totals", format!("for {area}")).await?;
+    let totals = search::totals_in(&access.app.registry, area, &query).await?;
+    list.page(totals).map(Json)
 }

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::search::{Total, TotalsQuery};
-use crate::sharing::{self, Agreement, Clearance, Feed, SharedFilter, SharedRecord};
+use crate::sharing::{self, Agreement, Clearance, Feed, SharedFilter, SharedPage, SharedRecord};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -15,13 +15,17 @@ pub fn routes() -> Routes {
 }
 
 async fn clear(access: &Allowed<may::ReadShared>) -> Result<Clearance> {
-    Clearance::obtain(
+    let clearance = Clearance::obtain(
         access.pool(),
         &access.caller,
         access.snapshot.clone(),
         access.app.registry.vault.clone(),
+        access.app.audit.clone(),
     )
-    .await
+    .await?;
+    let limit = clearance.agreement().terms.requests_per_minute;
+    access.app.rates.count(&access.caller, limit).await?;
+    Ok(clearance)
 }
 
 /// Show the agreement that this key belongs to
@@ -52,13 +56,13 @@ async fn get_shared_farmer(
 /// With a filter, a page can be short or empty and still have a `next`.
 #[utoipa::path(
     get, path = "/v1/shared/farmers", tag = "Shared",
-    params(SharedFilter, Paging), responses((status = 200, body = Page<SharedRecord>))
+    params(SharedFilter, Paging), responses((status = 200, body = SharedPage))
 )]
 async fn list_shared_farmers(
     access: Allowed<may::ReadShared>,
     Query(filter): Query<SharedFilter>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<SharedRecord>>> {
+) -> Result<Json<SharedPage>> {
     sharing::list(access.pool(), &clear(&access).await?, &filter, &paging)
         .await
         .map(Json)
@@ -95,21 +99,15 @@ async fn list_shared_changes(
 /// Groups of under ten are hidden, and the rest are blurred and rounded to five.
 #[utoipa::path(
     get, path = "/v1/shared/totals", tag = "Shared",
-    params(TotalsQuery), responses((status = 200, body = Page<Total>))
+    params(TotalsQuery, WholeList), responses((status = 200, body = Page<Total>))
 )]
 async fn list_shared_totals(
     access: Allowed<may::ReadShared>,
     Query(query): Query<TotalsQuery>,
+    Query(list): Query<WholeList>,
 ) -> Result<Json<Page<Total>>> {
     let totals = sharing::totals(access.pool(), &clear(&access).await?, &query).await?;
-    access
-        .app
-        .audit
-        .change(
-            &access.caller,
-            "totals",
-            format!("{} by {}", query.sum, query.by),
-        )
-        .await?;
-    Ok(Json(Page::whole(totals)))
+    let what = format!("{} by {}", query.sum, query.by);
+    access.audit_all("totals", what).await?;
+    list.page(totals).map(Json)
 }

@@ -100,15 +100,16 @@ async fn suggest_mapping(
 /// List the stored spellings that the mapping does not know, commonest first
 #[utoipa::path(
     get, path = "/v1/sources/{name}/unknown-spellings", tag = "Loads",
-    responses((status = 200, body = Page<UnknownSpelling>))
+    params(("name" = String, Path), WholeList), responses((status = 200, body = Page<UnknownSpelling>))
 )]
 async fn list_unknown_spellings(
     access: Allowed<may::LoadRecords>,
     Path(name): Path<String>,
+    Query(list): Query<WholeList>,
 ) -> Result<Json<Page<UnknownSpelling>>> {
     ingest::unknown_spellings(access.pool(), access.catalogue(), access.source(&name)?)
         .await
-        .map(Page::whole)
+        .and_then(|items| list.page(items))
         .map(Json)
 }
 

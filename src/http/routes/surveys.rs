@@ -61,16 +61,11 @@ async fn get_survey(access: Allowed<may::Survey>, Path(id): Path<i64>) -> Result
     responses((status = 200, body = String, content_type = "text/csv"))
 )]
 async fn download_sheet(access: Allowed<may::Survey>, Path(id): Path<i64>) -> Result<Download> {
-    let csv = surveys::sheet(access.pool(), id, &access.area()).await?;
-    access
-        .app
-        .audit
-        .download(
-            &access.caller,
-            format!("the sheet of survey {id} for {}", access.area()),
-        )
-        .await?;
-    Ok(Download::for_people("sheet.csv", &csv))
+    let sheet = surveys::sheet(access.pool(), id, &access.area()).await?;
+    let what = format!("the sheet of survey {id} for {}", access.area());
+    let log = access.log_download(what).await?;
+    log.add_page(&sheet.farmers).await?;
+    Ok(Download::for_people("sheet.csv", &sheet.bytes))
 }
 
 /// Send back all or part of the call sheet

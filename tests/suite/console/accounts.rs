@@ -83,3 +83,18 @@ fn both_message_files_have_the_same_messages() {
         keys(include_str!("../../../src/console/messages/or.ftl"))
     );
 }
+
+#[test]
+fn an_account_is_held_to_the_rate_for_people_and_its_acts_are_logged() {
+    let service = small_registry();
+    let browser = Browser::at(&service.url);
+    browser.enter_as(&service, json!({"role": "admin"}));
+    browser.open("/console/runs").press("Start a run");
+    let log = service.get("/v1/audit?limit=1").ok();
+    assert!(each(&log, "detail")[0].contains("POST /console/runs: queued run 1"));
+
+    service
+        .database
+        .sql("UPDATE request_counts SET requests = 600");
+    browser.open("/console/runs").sees("600 requests a minute");
+}

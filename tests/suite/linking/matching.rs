@@ -58,6 +58,19 @@ fn a_simulated_registry_links_precisely_in_any_load_order() {
 }
 
 #[test]
+fn the_pass_ends_and_merges_nobody_when_every_field_identifies() {
+    let service = Simulation::new(200, 5).loaded();
+    for field in items(&service.get("/v1/fields?limit=1000").ok()) {
+        let path = format!("/v1/fields/{}", field["name"].as_str().unwrap());
+        let definition = with(field["definition"].clone(), json!({"identifies": true}));
+        service.put(&path, definition).ok();
+    }
+    let links = service.download("/v1/exports/links.csv");
+    service.run_and_relink();
+    assert!(service.download("/v1/exports/links.csv") == links);
+}
+
+#[test]
 fn a_record_finds_its_farmer_across_scripts_and_typos() {
     let service = small_registry();
     arrive(

@@ -1,7 +1,9 @@
 //! Which records are one person, and the fixtures for it.
 
 mod matching;
+mod moves;
 mod reviews;
+mod undoing;
 
 use std::collections::{BTreeMap, BTreeSet};
 

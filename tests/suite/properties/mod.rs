@@ -3,6 +3,7 @@
 mod cells;
 mod engine;
 mod learning;
+mod strays;
 mod tables;
 
 use proptest::test_runner::{Config, RngSeed};

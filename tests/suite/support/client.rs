@@ -17,6 +17,7 @@ pub struct Reply {
     pub status: u16,
     pub content_type: String,
     pub request_id: String,
+    pub retry_after: String,
     pub text: String,
 }
 
@@ -111,6 +112,7 @@ impl Caller {
             status: response.status().as_u16(),
             content_type: header("Content-Type"),
             request_id: header("X-Request-Id"),
+            retry_after: header("Retry-After"),
             text: response.text().ok()?,
         })
     }
@@ -168,6 +170,23 @@ impl Caller {
         eventually("the pass ends", || {
             (self.get("/v1/linking").ok()["pass_running"] == false).then_some(())
         });
+    }
+
+    #[track_caller]
+    pub fn merge(&self, survivor: &str, absorbed: &str) -> String {
+        let merge = json!({"survivor": survivor, "absorbed": absorbed});
+        format!("/v1/merges/{}", self.post("/v1/merges", merge).ok()["id"])
+    }
+
+    pub fn roll_back(&self, load: &Value) -> Reply {
+        self.post(&format!("/v1/loads/{}/rollback", load["id"]), json!({}))
+    }
+
+    #[track_caller]
+    pub fn correct(&self, farmer: &str, field: &str, value: Value) -> Value {
+        let correction = json!({"field": field, "value": value, "evidence": "papers seen"});
+        self.post(&format!("/v1/farmers/{farmer}/corrections"), correction)
+            .ok()
     }
 
     /// The farmer who has a record.

@@ -14,7 +14,7 @@ pub use embedded::Installation;
 pub use fixtures::*;
 pub use gateways::*;
 pub use partners::Deal;
-pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, Session, pramana};
+pub use process::{ADMIN_KEY, Database, SECRET_KEY, Service, Session, pramana, without_settings};
 
 /// Waits for background work. The limit only keeps a failure from hanging.
 pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
@@ -25,6 +25,16 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     panic!("gave up waiting until {what}");
+}
+
+#[track_caller]
+pub fn succeeds(command: &mut std::process::Command) {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 pub type Row = std::collections::BTreeMap<String, String>;

@@ -22,7 +22,11 @@ static CLUSTER: LazyLock<EmbeddedPostgres> =
 
 /// The binary, without any settings from the developer's environment.
 pub fn pramana() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pramana"));
+    without_settings(env!("CARGO_BIN_EXE_pramana"))
+}
+
+pub fn without_settings(program: &str) -> Command {
+    let mut command = Command::new(program);
     command
         .env_clear()
         .env("PATH", std::env::var_os("PATH").unwrap_or_default());
@@ -61,6 +65,23 @@ impl Database {
 
     pub fn sql(&self, statement: &str) -> Vec<String> {
         self.session().run(statement)
+    }
+
+    /// Holds up whatever needs `table`, until the session is dropped.
+    pub fn block(&self, table: &str) -> Session {
+        let session = self.session();
+        session.run(&format!("BEGIN; LOCK {table}"));
+        session
+    }
+
+    pub fn await_blocked(&self, table: &str) {
+        let waiting = format!(
+            "pg_locks WHERE relation = '{table}'::regclass AND NOT granted
+             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+        );
+        eventually("something waits for the table", || {
+            (self.count(&waiting) > 0).then_some(())
+        });
     }
 
     pub fn count(&self, table: &str) -> u64 {

@@ -1,37 +1,40 @@
-//! Files in request and response bodies.
+//! Files in request bodies.
 
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::{FromRequest, Request};
 use axum::http::HeaderMap;
 use axum::http::header;
-use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use encoding_rs::Encoding;
-use futures_util::{Stream, StreamExt, TryStreamExt};
+use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::mpsc;
 use tokio_util::io::{StreamReader, SyncIoBridge};
 
+use super::admission::Authenticated;
 use super::app::App;
+use super::extract::whole_body;
+use super::lanes::Slot;
+use crate::auth;
 use crate::error::{Error, Result};
-use crate::tables::{Format, Layout, MAX_FILE_BYTES, XLSX_MEDIA_TYPE};
+use crate::tables::{Format, Layout, MAX_FILE_BYTES, XLSX_MEDIA_TYPE, is_compressed};
 
 /// Smaller uploads, such as one record, never wait behind large ones.
 const SMALL_UPLOAD_BYTES: u64 = 64 << 10;
-const LONGEST_WAIT_FOR_A_TURN: Duration = Duration::from_secs(600);
+/// A large upload has a turn that others may be waiting for. After the grace, it must keep up this average.
+const SLOWEST_BYTES_PER_SECOND: f64 = 1024.0;
+const GRACE: Duration = Duration::from_secs(30);
 /// Many clients read the answer only after sending everything, and would miss an early refusal.
 const LINGER: Duration = Duration::from_secs(5);
-/// Without it, Excel takes UTF-8 for the machine's code page, and Odia is lost.
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// An uploaded table, not yet read.
 pub struct Upload {
     pub layout: Layout,
     app: Arc<App>,
-    body: Body,
+    request: Request,
     is_small: bool,
 }
 
@@ -90,7 +93,7 @@ impl FromRequest<Arc<App>> for Upload {
                 && length.is_some_and(|bytes| bytes <= SMALL_UPLOAD_BYTES),
             layout,
             app: app.clone(),
-            body: request.into_body(),
+            request,
         })
     }
 }
@@ -112,7 +115,7 @@ impl FromRequest<Arc<App>> for AnyFile {
             is_small: false,
             layout: Layout::default(),
             app: app.clone(),
-            body: request.into_body(),
+            request,
         }))
     }
 }
@@ -120,7 +123,8 @@ impl FromRequest<Arc<App>> for AnyFile {
 pub type Incoming = Box<dyn Read + Send>;
 
 impl Upload {
-    /// Hands the file to `consume`, which must read it away from the async threads.
+    /// Hands the file to `consume`, which must read it away from the async threads. A large file fails
+    /// at its end if the key has been revoked meanwhile.
     pub async fn read<T, Consuming>(
         self,
         consume: impl FnOnce(Incoming, Layout) -> Consuming,
@@ -128,15 +132,30 @@ impl Upload {
     where
         Consuming: Future<Output = Result<T>>,
     {
-        let turn = tokio::time::timeout(LONGEST_WAIT_FOR_A_TURN, self.app.large_uploads.acquire());
-        let _turn = match self.is_small {
-            true => None,
-            false => Some(turn.await.map_err(|_| {
-                Error::TooMany("other large uploads are under way; try again later".into())
-            })?),
-        };
+        let (head, mut body) = self.request.into_parts();
+        if self.is_small {
+            let bytes = whole_body(body).await?;
+            if !is_compressed(&bytes) {
+                return consume(Box::new(Cursor::new(bytes)), self.layout).await;
+            }
+            body = bytes.into();
+        }
+        let slot = head
+            .extensions
+            .get::<Slot>()
+            .ok_or(Error::Unauthenticated)?;
+        let _turn = slot.turn_to_upload().await?;
         let (sender, mut receiver) = mpsc::channel(8);
-        let receiving = tokio::spawn(forward(self.body, sender));
+        let known = head.extensions.get::<Arc<Authenticated>>().cloned();
+        let receiving = tokio::spawn(async move {
+            forward(body, &sender).await;
+            if let Some(known) = known
+                && let Err(error) =
+                    auth::require_in_force(&self.app.registry.pool, &known.caller).await
+            {
+                let _ = sender.send(Err(io::Error::other(error))).await;
+            }
+        });
         let chunks = futures_util::stream::poll_fn(move |context| receiver.poll_recv(context));
         let outcome = consume(
             Box::new(SyncIoBridge::new(StreamReader::new(chunks))),
@@ -160,9 +179,19 @@ impl Upload {
 }
 
 /// An upload that breaks off reaches the reader as an error, never as the end of the file.
-async fn forward(body: Body, reader: mpsc::Sender<io::Result<Bytes>>) {
+async fn forward(body: Body, reader: &mpsc::Sender<io::Result<Bytes>>) {
     let mut chunks = body.into_data_stream().map_err(io::Error::other);
-    while let Some(chunk) = chunks.next().await {
+    let mut allowance = GRACE;
+    loop {
+        let asked = Instant::now();
+        let chunk = match tokio::time::timeout(allowance, chunks.next()).await {
+            Ok(Some(chunk)) => chunk,
+            Ok(None) => return,
+            Err(_) => Err(io::Error::other("it came at under 1 KiB a second")),
+        };
+        let bytes = chunk.as_ref().map_or(0, Bytes::len);
+        allowance = allowance.saturating_sub(asked.elapsed())
+            + Duration::from_secs_f64(bytes as f64 / SLOWEST_BYTES_PER_SECOND);
         let is_broken = chunk.is_err();
         if reader.send(chunk).await.is_err() && !is_broken {
             let _ = tokio::time::timeout(LINGER, chunks.try_for_each(async |_| Ok(()))).await;
@@ -171,47 +200,5 @@ async fn forward(body: Body, reader: mpsc::Sender<io::Result<Bytes>>) {
         if is_broken {
             return;
         }
-    }
-}
-
-/// A CSV file as the answer.
-pub struct Download {
-    name: &'static str,
-    body: Body,
-}
-
-impl Download {
-    /// A fault part of the way through breaks the connection, so a cut file never looks whole.
-    pub fn streamed(
-        name: &'static str,
-        pages: impl Stream<Item = Result<Vec<u8>>> + Send + 'static,
-    ) -> Self {
-        let pages = pages.inspect_err(|error| tracing::error!(%error, "a download broke off"));
-        Self {
-            name,
-            body: Body::from_stream(pages),
-        }
-    }
-
-    /// For a file that people open in a spreadsheet.
-    pub fn for_people(name: &'static str, csv: &[u8]) -> Self {
-        Self {
-            name,
-            body: [BYTE_ORDER_MARK, csv].concat().into(),
-        }
-    }
-}
-
-impl IntoResponse for Download {
-    fn into_response(self) -> Response {
-        let disposition = format!("attachment; filename=\"{}\"", self.name);
-        (
-            [
-                (header::CONTENT_TYPE, "text/csv; charset=utf-8".into()),
-                (header::CONTENT_DISPOSITION, disposition),
-            ],
-            self.body,
-        )
-            .into_response()
     }
 }
