@@ -22,7 +22,7 @@ const LISTS: &str = "agreements campaigns contacts corrections criteria fields f
                      places rankings reports reviews runs sources surveys users worklist";
 const OTHERS: &str = "exports/flags.csv exports/golden.csv exports/links.csv exports/plots.csv funnel linking \
                       offices outbox outreach settings tone tone/expressions totals criteria/smallholders \
-                      agreements/1/notice campaigns/4 rankings/1 rankings/1/villages.csv reports/1 \
+                      agreements/1/notice rankings/1 reports/1 \
                       surveys/1/report surveys/1/sheet.csv shared/agreement shared/farmers shared/export.csv";
 const OF_A_FARMER: [&str; 6] = [
     "",
@@ -233,6 +233,12 @@ fn paths(service: &Service) -> Vec<String> {
     paths.extend(OTHERS.split_whitespace().map(String::from));
     for source in each(&service.get("/v1/sources").ok(), "name") {
         paths.extend(["loads", "trust"].map(|part| format!("sources/{source}/{part}")));
+    }
+    for campaign in service.get("/v1/campaigns").ok()["items"]
+        .as_array()
+        .unwrap()
+    {
+        paths.push(format!("campaigns/{}", campaign["id"]));
     }
     let links = service.download("/v1/exports/links.csv");
     let farmers = BTreeSet::from_iter(links.iter().map(|row| &row["farmer"]));

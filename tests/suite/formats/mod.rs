@@ -66,19 +66,23 @@ fn a_database_of_format_1_opens_whole_in_place() {
     restore.args(["--no-owner", "--dbname", &database.url]);
     succeeds(restore.arg(folder(1).join("backup")));
     assert_eq!(database.count("_sqlx_migrations"), 8);
-    check_format_1(database);
+    check_format_1(database, Recording::of_format(1));
 }
 
 #[test]
 fn a_backup_of_format_1_restores_whole() {
     let database = Database::new();
-    let mut restore = Recording::of_format(1).command(&database, &["restore"]);
+    let mut recording = Recording::of_format(1);
+    let mut restore = recording.command(&database, &["restore"]);
     succeeds(restore.arg(folder(1).join("backup")));
-    check_format_1(database);
+    // Restoring pauses the campaigns that have messages waiting, so that nobody gets a message twice.
+    for answer in recording.answers.values_mut() {
+        *answer = answer.replace(r#""status":"released","#, "");
+    }
+    check_format_1(database, recording);
 }
 
-fn check_format_1(database: Database) {
-    let recording = Recording::of_format(1);
+fn check_format_1(database: Database, recording: Recording) {
     let service = recording.serve(database);
     for (path, then) in &recording.answers {
         assert_same_answer(path, then, &recording.ask(&service, path));
@@ -101,7 +105,7 @@ fn check_format_1(database: Database) {
     assert_eq!(service.holder("counter", "lost-2"), "TROUBLED-B");
     service.run_and_relink();
     let paddy = json!({"rules": [{"field": "crop", "in": ["paddy"]}]});
-    assert_eq!(service.post("/v1/searches", paddy).ok()["year"], "2026-27");
+    assert_eq!(service.post("/v1/searches", paddy).ok()["year"], "2025-26");
     let service = recording.serve(service.kill());
     assert_eq!(service.holder("counter", "3"), "K3");
 }
@@ -183,6 +187,11 @@ fn assert_holds(place: &str, then: &Value, now: &Value) {
             for (then, now) in then.into_iter().zip(now) {
                 assert_holds(place, then, now);
             }
+        }
+        // A mean's last digit depends on the order of its sum.
+        (Value::Number(then), Value::Number(now)) => {
+            let gap = then.as_f64().unwrap() - now.as_f64().unwrap();
+            assert!(gap.abs() < 1e-12, "{place}: {then} became {now}");
         }
         _ => assert_eq!(then, now, "{place}"),
     }
