@@ -49,12 +49,23 @@ WHERE NOT EXISTS (
 ORDER BY source, record_id, holder, id DESC;
 CREATE INDEX ON first_merged (source, record_id);
 
+-- An undo took a record back even if its source had named another farmer since the merge.
+CREATE TEMP TABLE taken_back AS
+SELECT source, record_id COLLATE "C", absorbed, last_load,
+       ARRAY (SELECT coalesce(given, '') FROM record_history AS old
+              WHERE (old.source, old.record_id) = (moved.source, moved.record_id COLLATE "C") AND load <= last_load) AS given_before
+FROM merges, unnest(sources, record_ids) AS moved (source, record_id) WHERE undone_at IS NOT NULL;
+CREATE INDEX ON taken_back (source, record_id);
+
 -- Only a split overrules a source, and it always gives an id of the service's own making. A record that
 -- format 1 left with anyone else gets its source's id as its anchor, and the service then moves it there.
 CREATE FUNCTION pg_temp.anchor_of(key record_key, given text, held_by text, load integer) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN given IS NULL THEN placed
                 WHEN placed !~ '^P[0-9A-F]{18}$' THEN given
+                WHEN EXISTS (SELECT FROM taken_back AS back
+                             WHERE (back.source, back.record_id, back.absorbed) = (key.source, key.record_id, placed)
+                               AND load > back.last_load AND given <> ALL (given_before)) THEN given
                 WHEN current_farmer(given) <> held_by OR load <= last_load THEN placed
                 ELSE given END
     FROM (SELECT) AS one
@@ -115,7 +126,7 @@ FROM surveys WHERE id = survey;
 CREATE INDEX ON survey_farmers (farmer);
 
 DROP FUNCTION pg_temp.anchor_of, pg_temp.records_then;
-DROP TABLE first_merged;
+DROP TABLE first_merged, taken_back;
 
 -- What a merge or a load changed in a correction, so that undoing it can give that back.
 CREATE TABLE unsettled_corrections (

@@ -5,6 +5,7 @@ use sqlx::{PgConnection, PgPool, PgTransaction};
 
 use super::source::Source;
 use super::{Catalogue, Mapping, slots};
+use crate::db::{self, Hold, PATIENCE};
 use crate::error::{Error, Result};
 use crate::records::stale::{self, Reach};
 
@@ -15,8 +16,10 @@ pub struct Change {
 }
 
 impl Change {
-    pub async fn begin(pool: &PgPool, known: &Catalogue) -> Result<Self> {
-        let mut transaction = pool.begin().await?;
+    /// First waits for any load of `sources`, so that it holds up nobody else meanwhile.
+    pub async fn begin(pool: &PgPool, known: &Catalogue, sources: &[i16]) -> Result<Self> {
+        let holds = Vec::from_iter(sources.iter().copied().map(Hold::Source));
+        let mut transaction = db::begin_holding(pool, &holds, PATIENCE).await?;
         sqlx::query("UPDATE state SET revision = revision + 1")
             .execute(&mut *transaction)
             .await?;

@@ -15,7 +15,7 @@ const MAX_FIELDS: usize = 1000;
 
 /// Creates or replaces fields, all or none.
 pub async fn put_fields(pool: &PgPool, known: &Catalogue, fields: &[NamedField]) -> Result<()> {
-    let mut change = Change::begin(pool, known).await?;
+    let mut change = Change::begin(pool, known, &sources_affected(known, fields)).await?;
     let mut changed = Vec::new();
     for named in fields {
         changed.extend(put_field(&mut change, named).await?.then_some(named));
@@ -31,6 +31,19 @@ pub async fn put_fields(pool: &PgPool, known: &Catalogue, fields: &[NamedField])
         several => audit::note(format!("defined {} fields", several.len())),
     }
     Ok(())
+}
+
+fn sources_affected(known: &Catalogue, fields: &[NamedField]) -> Vec<i16> {
+    let position_if_changed = |named: &NamedField| {
+        let position = known.known_field(&named.name).ok()?;
+        (known.fields[position].field != named.field).then_some(position)
+    };
+    let changed: Vec<usize> = fields.iter().filter_map(position_if_changed).collect();
+    let sources = known.sources.iter();
+    sources
+        .filter(|source| changed.iter().any(|field| source.mapping.speaks_of(*field)))
+        .map(|source| source.id)
+        .collect()
 }
 
 fn reach_of(NamedField { name, field }: &NamedField) -> Reach {

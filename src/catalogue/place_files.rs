@@ -194,7 +194,7 @@ pub async fn put_places(
     known: &Catalogue,
     listings: Vec<Listing>,
 ) -> Result<PlacesReport> {
-    let mut change = Change::begin(pool, known).await?;
+    let mut change = Change::begin(pool, known, &[]).await?;
     let stored = change.catalogue.places.clone();
     let mut all: BTreeMap<&str, &Place> = stored
         .all()

@@ -91,7 +91,7 @@ pub async fn put_settings(
     known: &Catalogue,
     changes: serde_json::Map<String, Value>,
 ) -> Result<Settings> {
-    let mut change = Change::begin(pool, known).await?;
+    let mut change = Change::begin(pool, known, &[]).await?;
     let settings = with_changes(&change.catalogue.settings, changes.clone())?;
     settings.check()?;
     audit::note(format!("set {}", Value::from(changes)));

@@ -18,7 +18,10 @@ pub async fn put_source(
     source: &Source,
 ) -> Result<()> {
     check_name(name)?;
-    let mut change = Change::begin(pool, known).await?;
+    let earlier = known.source(name).ok();
+    let changing = earlier.filter(|earlier| earlier.definition != *source);
+    let mut change =
+        Change::begin(pool, known, changing.map(|earlier| earlier.id).as_slice()).await?;
     let id = match change.catalogue.source(name) {
         Ok(earlier) if earlier.definition == *source => return Ok(()),
         Ok(earlier) => earlier.id,

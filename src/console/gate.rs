@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::{OriginalUri, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
@@ -20,6 +20,7 @@ use crate::values::Language;
 use crate::vault::{Vault, random_secret};
 
 pub const SESSION_COOKIE: &str = "pramana_session";
+const LARGEST_VISITORS_FORM: usize = 16 << 10;
 pub const LANGUAGE_COOKIE: &str = "pramana_language";
 
 /// Anywhere but on this machine, it is sent over HTTPS only.
@@ -95,6 +96,9 @@ async fn serve(
 ) -> Result<Response> {
     ui.user = sessions::user_of(&app.registry.pool, token).await?;
     let caller = ui.user.as_ref().map(User::as_caller);
+    if caller.is_none() {
+        request = with_body_arrived(request).await?;
+    }
     let principal = caller
         .as_ref()
         .map_or("visitors", |caller| &caller.principal);
@@ -139,6 +143,15 @@ async fn serve(
         None => next.run(request).await,
     };
     Ok(slot.keep_until_sent(response).await)
+}
+
+/// Visitors all have one share, so none may hold a part of it while sending slowly.
+async fn with_body_arrived(request: Request) -> Result<Request> {
+    let (head, body) = request.into_parts();
+    match tokio::time::timeout(BODY_WAIT, to_bytes(body, LARGEST_VISITORS_FORM)).await {
+        Ok(Ok(bytes)) => Ok(Request::from_parts(head, bytes.into())),
+        _ => Err(Error::Unauthenticated),
+    }
 }
 
 fn own_page(written: &str) -> Uri {

@@ -62,7 +62,7 @@ pub async fn share(registry: &Registry, world: &World) -> anyhow::Result<()> {
         let audit = Audit::spawn(pool.clone(), vault.clone());
         let clearance = Clearance::obtain(pool, &caller, snapshot.clone(), vault, audit).await?;
         sharing::list(
-            pool,
+            registry,
             &clearance,
             &from_value(json!({}))?,
             &Paging::default(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sqlx::{PgConnection, PgPool};
+use sqlx::PgConnection;
 
 use super::profiles::Profile;
 use crate::error::Result;
@@ -79,10 +79,4 @@ impl<'a, 'b> FromIterator<&'a Profile<'b>> for CropYearCounts {
         }
         counts
     }
-}
-
-/// As of the summaries, for an answer that should not wait for them.
-pub async fn crop_year_in_use(pool: &PgPool) -> Result<Option<CropYear>> {
-    let counts = CropYearCounts::stored_without(&mut *pool.acquire().await?, &[]).await?;
-    Ok(counts.year_in_use())
 }

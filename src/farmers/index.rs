@@ -10,6 +10,7 @@ use sqlx::{PgConnection, PgPool, PgTransaction};
 
 use super::crop_years::CropYearCounts;
 use super::profiles::{self, Position, Selection};
+use crate::auth::Area;
 use crate::db::{self, PATIENCE};
 use crate::error::{Error, Result};
 use crate::records::{self, Record};
@@ -121,6 +122,18 @@ impl Index {
         counts.add(&self.crop_years);
         Ok(counts.year_in_use())
     }
+}
+
+/// `None` before the first run.
+pub async fn crop_year_in_use(registry: &Registry) -> Result<Option<CropYear>> {
+    if registry.snapshot().await?.run.is_none() {
+        return Ok(None);
+    }
+    let everyone = Selection::all_in(Area::everywhere());
+    Index::open(registry, everyone)
+        .await?
+        .crop_year_in_use()
+        .await
 }
 
 /// A transaction that sees one state of the database, with the summaries and the catalogue of that state.

@@ -21,13 +21,13 @@ mod visibility;
 
 pub use address::Address;
 pub use assess::{Assessed, Shown, Summary};
-pub use crop_years::{CropYearCounts, crop_year_in_use};
+pub use crop_years::CropYearCounts;
 pub use dossier::Dossier;
 pub use explanation::{Explanation, Locator, explain};
 pub use flags::{Flagged, flagged_page};
 pub use golden::{GoldenPlot, GoldenRecord, GoldenSeason, GoldenValue, Values};
 pub use history::{RecordVersion, record_versions};
-pub use index::{Index, await_summaries};
+pub use index::{Index, await_summaries, crop_year_in_use};
 pub use lookup::{Lookup, look_up};
 pub use ruled::Ruled;
 pub use scan::Scan;

@@ -34,8 +34,10 @@ pub async fn admit(
     let lane = Lane::of(request.method(), route);
     let slot = match route {
         "/health/live" | "/health/ready" => return Ok(next.run(request).await),
-        DELIVERY_REPORTS => app.lanes.admit("the SMS gateway", lane)?,
-        _ if !route.starts_with("/v1/") => app.lanes.admit("callers without a key", lane)?,
+        // Callers without a key cannot be told apart, so each of their routes has a share.
+        _ if route == DELIVERY_REPORTS || !route.starts_with("/v1/") => {
+            app.lanes.admit(route, lane)?
+        }
         _ => {
             let known = authenticate(&app, request.headers()).await?;
             let slot = app.lanes.admit(&known.caller.principal, lane)?;

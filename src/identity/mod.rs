@@ -22,7 +22,7 @@ pub use arrivals::ArrivalLinker;
 pub use decisions::{Decision, decide};
 pub use matches::{Match, find_matches};
 pub use merges::{Merge, list_merges, merge, merge_farmers, survivor_of, undo_merge};
-pub use moves::{Cause, Move, begin_about, move_records};
+pub use moves::{Cause, Move, begin_about, last_change, move_records, settle_erasures};
 pub use reviews::{Review, list_reviews, review};
 pub use splits::{RecordKey, split};
 pub use vouching::spare_from_merges;

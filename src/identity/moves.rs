@@ -62,6 +62,13 @@ pub async fn move_records(
     Ok(())
 }
 
+/// For records that a rollback has erased, and that so have moved to nobody. `farmers` is a query for those
+/// who held them.
+pub async fn settle_erasures(transaction: &mut PgConnection, farmers: &'static str) -> Result<()> {
+    Lock::Moves.take(transaction).await?;
+    settlement::settle_erasures(transaction, farmers).await
+}
+
 async fn refile(transaction: &mut PgConnection, givers: &[&str]) -> Result<()> {
     sqlx::query(
         "UPDATE records SET (farmer, anchor) = (
@@ -129,7 +136,8 @@ pub async fn begin_about(
     Ok(transaction)
 }
 
-async fn last_change(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Option<i64>> {
+/// Grows whenever a record moves to or from one of these farmers.
+pub async fn last_change(db: impl PgExecutor<'_>, farmers: &[String]) -> Result<Option<i64>> {
     // `id + 0` keeps the planner from walking every change in order of id.
     let query = "SELECT max(id + 0) FROM identity_changes WHERE farmer = ANY($1)";
     Ok(sqlx::query_scalar(query)

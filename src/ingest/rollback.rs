@@ -28,12 +28,14 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     }
 
     let moves = moves_back(&mut transaction, source, id).await?;
-    sqlx::raw_sql("CREATE TEMP TABLE affected (farmer text) ON COMMIT DROP")
+    sqlx::raw_sql("CREATE TEMP TABLE affected (farmer text COLLATE \"C\", lost_for_good boolean) ON COMMIT DROP")
         .execute(&mut *transaction)
         .await?;
     for statement in [
-        "WITH removed AS (DELETE FROM records WHERE source = $1 AND load = $2 RETURNING farmer)
-         INSERT INTO affected SELECT farmer FROM removed",
+        "WITH removed AS (DELETE FROM records WHERE source = $1 AND load = $2 RETURNING farmer, record_id)
+         INSERT INTO affected
+         SELECT farmer, NOT EXISTS (SELECT FROM record_history WHERE source = $1 AND record_id = removed.record_id)
+         FROM removed",
         "WITH ended AS (DELETE FROM record_history WHERE source = $1 AND ended_by = $2 RETURNING *),
          restored AS (
              INSERT INTO records (load, arrived, observed, source, record_id, farmer, anchor, given, cells, keys)
@@ -53,6 +55,8 @@ pub async fn roll_back(pool: &PgPool, source: i16, id: i32) -> Result<Load> {
     .await?;
     stale::mark_selected(&mut *transaction, "SELECT DISTINCT farmer FROM affected").await?;
     identity::move_records(&mut transaction, Cause::Rollback(id), moves).await?;
+    let bereft = "SELECT farmer FROM affected WHERE lost_for_good";
+    identity::settle_erasures(&mut transaction, bereft).await?;
     transaction.commit().await?;
     audit::note(format!("rolled back {}", load.summary()));
     Ok(Load {

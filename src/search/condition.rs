@@ -41,6 +41,9 @@ impl<'a> Condition<'a> {
             if field.kind == Kind::Place {
                 return Ok(Value::Text(catalogue.known_place(&written.0)?.into()));
             }
+            if field.kind == Kind::Identifier && written.0.starts_with("XXXX") {
+                return Err(refuse("masked, and would match nobody"));
+            }
             let reading = catalogue.read_typed(&unbounded, &written.0);
             let reading = reading.map_err(|fault| refuse(&fault))?;
             let value = reading.into_value(|number| vault.token(number));

@@ -16,6 +16,7 @@ use crate::auth::{self, Area, Caller};
 use crate::catalogue::PLOT_HELD;
 use crate::error::{Error, Result};
 use crate::farmers::{Dossier, GoldenRecord, GoldenValue};
+use crate::identity;
 use crate::records::{self, Record};
 use crate::snapshot::Snapshot;
 use crate::values::{Format, Served, Token, Value};
@@ -32,8 +33,7 @@ pub struct Clearance {
     area: Area,
 }
 
-/// Some farmers' records, with their consents as they stood just afterwards. In that order, a merge
-/// between the two reads has ended the consents before its records could be seen.
+/// Some farmers' records, with the consents that stood while they held those records.
 pub(super) struct Consented {
     records: Vec<Record>,
     /// By farmer: each live consent's id and fields.
@@ -97,6 +97,19 @@ impl Clearance {
         connection: &mut PgConnection,
         farmers: &[String],
     ) -> Result<Consented> {
+        // An undo between the two reads would pair a merged farmer's records with a consent that it gave back.
+        let mut seen = identity::last_change(&mut *connection, farmers).await?;
+        loop {
+            let consented = self.read(connection, farmers).await?;
+            let latest = identity::last_change(&mut *connection, farmers).await?;
+            if latest == seen {
+                return Ok(consented);
+            }
+            seen = latest;
+        }
+    }
+
+    async fn read(&self, connection: &mut PgConnection, farmers: &[String]) -> Result<Consented> {
         let records = records::of_farmers(&mut *connection, farmers).await?;
         // OFFSET keeps it one probe a farmer. For a new agreement, the planner would rather read all its consents.
         let query = sqlx::query_as(

@@ -10,6 +10,7 @@ use super::shared::SharedRecord;
 use crate::db::{Page, Paging};
 use crate::error::{Error, Result};
 use crate::farmers::crop_year_in_use;
+use crate::registry::Registry;
 use crate::search::{Criteria, Rule, Sieve, Total, Totals, TotalsQuery};
 use crate::tables::{CsvWriter, Written};
 use crate::values::{CropYear, Season};
@@ -123,16 +124,16 @@ async fn step(pool: &PgPool, clearance: &Clearance, after: &str, limit: usize) -
 }
 
 pub async fn list(
-    pool: &PgPool,
+    registry: &Registry,
     clearance: &Clearance,
     filter: &SharedFilter,
     paging: &Paging,
 ) -> Result<SharedPage> {
     let mut sieve = filter.sieve(clearance)?;
     if sieve.needs_year() {
-        sieve.default_to(crop_year_in_use(pool).await?);
+        sieve.default_to(crop_year_in_use(registry).await?);
     }
-    let Page { items, next } = fill_page(pool, clearance, &sieve, paging).await?;
+    let Page { items, next } = fill_page(&registry.pool, clearance, &sieve, paging).await?;
     let year = sieve.year();
     Ok(SharedPage { items, next, year })
 }

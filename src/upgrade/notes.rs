@@ -7,12 +7,13 @@ use crate::error::Result;
 use crate::values::without_aadhaar;
 
 /// Each table, column and type. The audit log is sealed against change, and is left alone.
-const COLUMNS: [(&str, &str, &str); 18] = [
+const COLUMNS: [(&str, &str, &str); 19] = [
     ("corrections", "evidence", "text"),
     ("corrections", "reason", "text"),
     ("corrections", "ruling", "json"),
     ("corrections", "before", "jsonb"),
     ("corrections", "after", "jsonb"),
+    ("survey_farmers", "name", "text"),
     ("survey_questions", "shown", "text"),
     ("survey_questions", "value", "jsonb"),
     ("survey_questions", "true_value", "jsonb"),

@@ -107,6 +107,9 @@ fn rules_default_to_the_latest_crop_year_in_real_use_and_say_which() {
         "kalia",
         &Vec::from_iter(arriving.iter().map(String::as_str)),
     );
+    service.put("/v1/criteria/millet", asked.clone()).ok();
+    let eligibility = service.get("/v1/farmers/G31/criteria/millet").ok();
+    assert_eq!(eligibility["year"], "2024-25");
     assert_eq!(
         search(&service, &asked),
         (vec!["G31".into()], json!("2024-25"))

@@ -150,7 +150,7 @@ async fn check_eligibility(
     let criteria = asked.with_saved(access.pool(), Some(&name)).await?;
     let mut sieve = Sieve::new(access.catalogue(), &access.app.registry.vault, &criteria)?;
     if sieve.needs_year() {
-        sieve.default_to(farmers::crop_year_in_use(access.pool()).await?);
+        sieve.default_to(farmers::crop_year_in_use(&access.app.registry).await?);
     }
     let record = GoldenRecord::of(Dossier::visible(
         &access.snapshot,

@@ -63,9 +63,14 @@ async fn list_shared_farmers(
     Query(filter): Query<SharedFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<SharedPage>> {
-    sharing::list(access.pool(), &clear(&access).await?, &filter, &paging)
-        .await
-        .map(Json)
+    sharing::list(
+        &access.app.registry,
+        &clear(&access).await?,
+        &filter,
+        &paging,
+    )
+    .await
+    .map(Json)
 }
 
 /// Download everything that is shared

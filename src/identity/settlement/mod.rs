@@ -2,6 +2,7 @@
 
 mod consents;
 mod corrections;
+mod erasures;
 mod notices;
 mod reviews;
 mod surveys;
@@ -11,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use sqlx::PgConnection;
 
 use crate::error::Result;
+
+pub use erasures::settle_erasures;
 
 /// Why records move, with the id of the load or merge.
 #[derive(Clone, Copy, PartialEq)]

@@ -133,6 +133,38 @@ fn writers_that_wait_for_a_load_hold_nobody_else_up() {
 }
 
 #[test]
+fn a_mapping_that_waits_for_a_load_holds_no_other_change_up() {
+    let service = small_registry();
+    agreed(&service, "F1", json!({"name": "Gita Das"}));
+    std::thread::scope(|scope| {
+        let block = service.database.block("record_history");
+        scope.spawn(|| service.load("kalia", json!({"id": 7, "farmer": "F1"})));
+        service.database.await_blocked("record_history");
+        scope.spawn(|| {
+            service
+                .put("/v1/sources/kalia", plain_source(&["name"]))
+                .ok()
+        });
+        eventually("the mapping is under way", || {
+            let waiting = "audit WHERE action = 'request' AND detail LIKE 'PUT /v1/sources/%'";
+            (service.database.count(waiting) > SOURCES.len() as u64).then_some(())
+        });
+        let settings = json!({"profile_threshold": 0.7});
+        service.put("/v1/settings", settings).ok();
+        drop(block);
+    });
+}
+
+#[test]
+fn visitors_who_send_slowly_keep_nobody_from_signing_in() {
+    let service = Service::start();
+    let start = "POST /console/sign-in HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\
+                 Content-Type: application/x-www-form-urlencoded\r\n\r\na";
+    let _stalled = Vec::from_iter((0..200).map(|_| connect(&service, start)));
+    assert_eq!(service.get("/console/sign-in").status, 200);
+}
+
+#[test]
 fn trickled_uploads_keep_no_other_source_waiting() {
     let service = small_registry();
     let kalia = service.with_key(json!({"role": "source", "source": "kalia"}));

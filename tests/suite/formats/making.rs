@@ -208,6 +208,15 @@ fn store_wrongly(service: &Service) {
     let b_into_a = service.merge(&a, &b);
     service.delete(&c_into_a).ok();
     service.delete(&b_into_a).ok();
+
+    service.load("camp", json!({"id": "claimed", "name": TROUBLED}));
+    let linked = service.holder("camp", "claimed");
+    let merge = service.merge(&c, &linked);
+    let corrected = json!({"id": "claimed", "farmer": c, "name": TROUBLED});
+    service.load("camp", corrected);
+    service.delete(&merge).ok();
+    service.merge(&a, &linked);
+    assert_eq!(service.holder("camp", "claimed"), a);
 }
 
 fn share(service: &Service) -> Deal {

@@ -103,6 +103,7 @@ fn check_format_1(database: Database, recording: Recording) {
     check_decisions_still_hold(&service);
     check_stray_numbers_are_sealed(&service);
     assert_eq!(service.holder("counter", "lost-2"), "TROUBLED-B");
+    assert_eq!(service.holder("camp", "claimed"), "TROUBLED-C");
     service.run_and_relink();
     let paddy = json!({"rules": [{"field": "crop", "in": ["paddy"]}]});
     assert_eq!(service.post("/v1/searches", paddy).ok()["year"], "2025-26");

@@ -295,6 +295,28 @@ impl Model {
             }
         }
         self.settle(before, &before.moves_to(self), None);
+        self.settle_erasures(before);
+    }
+
+    fn settle_erasures(&mut self, before: &Self) {
+        let now = self.clone();
+        let mut erased = before.holders();
+        erased.retain(|key, _| !now.versions().contains_key(key));
+        let has_lost_one = |farmer: &str| erased.values().any(|holder| holder == farmer);
+        for (farmer, state) in self.consents.values_mut() {
+            let is_gone = has_lost_one(farmer) && now.records_of(farmer).is_empty();
+            if *state == ConsentState::Live && is_gone {
+                *state = ConsentState::Ended;
+            }
+        }
+        for correction in self.corrections.values_mut() {
+            if correction.status == Status::Applied
+                && has_lost_one(&now.current_farmer(&correction.made_for))
+                && now.holders_of(&correction.basis).is_empty()
+            {
+                correction.status = Status::Pending;
+            }
+        }
     }
 
     fn merge(&mut self, id: i64, survivor: &str, absorbed: &str) {

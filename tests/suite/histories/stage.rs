@@ -81,7 +81,10 @@ impl Stage {
             was_overtaken: reply.text.contains("just moved"),
             id: answer["id"].as_i64().unwrap_or_default(),
             new_farmer: answer["id"].as_str().unwrap_or_default().into(),
-            links: has_linked.then(|| self.links()).unwrap_or_default(),
+            links: match has_linked {
+                true => self.links(),
+                false => Default::default(),
+            },
             merges: Vec::new(),
         }
     }

@@ -90,6 +90,22 @@ fn a_correction_follows_all_of_its_records_to_a_new_id_and_waits_for_approval_th
 }
 
 #[test]
+fn whoever_gets_an_id_after_a_rollback_inherits_no_correction_or_consent() {
+    let service = small_registry();
+    let mistake = service.load("ppas", sita("F1"));
+    let deal = Deal::new(&service, json!({"fields": ["name"], "min_confidence": 0}));
+    deal.grant(&service, "F1", json!(["name"]));
+    service.correct("F1", "area", json!(2));
+    service.roll_back(&mistake).ok();
+
+    let ram = json!({"id": 3, "farmer": "F1", "name": "Ram Sahu"});
+    service.load("ppas", json!([sita("F2"), ram]));
+    assert_eq!(service.value("F1", "area"), Value::Null);
+    assert_eq!(statuses(&service, "F1"), ["pending"]);
+    deal.key.get("/v1/shared/farmers/F1").refused(404, "farmer");
+}
+
+#[test]
 fn a_correction_lapses_when_the_pass_takes_a_link_back() {
     let service = small_registry();
     arrive(
